@@ -1,0 +1,1 @@
+"""Every figure that the project reports. Run ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""Sound in and out: decoding, synthesis and encoding."""

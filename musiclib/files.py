@@ -1,0 +1,54 @@
+"""Finding input files, replacing output files, and where Musiclib keeps its own."""
+
+import os
+import secrets
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from musiclib.errors import MusiclibError
+
+StrPath = str | os.PathLike[str]
+
+PACKAGE_DATA = Path(__file__).parent / "data"
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for what can be made or fetched again. ``MUSICLIB_CACHE`` moves them all."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("MUSICLIB_CACHE") or user_cache_path("musiclib")) / name
+
+
+def find_files(paths: Iterable[StrPath], suffixes: Collection[str]) -> list[str]:
+    """Each named file as given, and in each named folder the visible files with these suffixes."""
+    found: list[str] = []
+    for path in paths:
+        folder = Path(path)
+        if not folder.is_dir():
+            found.append(os.fspath(path))
+            continue
+        inside = sorted(
+            str(file)
+            for file in folder.rglob("*")
+            if file.suffix.lower() in suffixes
+            and not any(step.startswith(".") for step in file.relative_to(folder).parts)
+            and file.is_file()
+        )
+        if not inside:
+            raise MusiclibError(f"The folder {path} holds no file of a kind that can be read.")
+        found += inside
+    return found
+
+
+def replace_file(path: StrPath, content: bytes) -> None:
+    """Write ``content`` to ``path``, whole or not at all."""
+    target = Path(path).resolve()
+    partial = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(target)
+    except OSError as error:
+        raise MusiclibError(f"{path} cannot be written: {error.strerror}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()

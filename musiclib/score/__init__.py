@@ -1,0 +1,1 @@
+"""Scores: the one note type, and reading, writing and picturing it."""

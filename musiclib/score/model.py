@@ -1,0 +1,203 @@
+"""The ``Score``: the notes that are played, as arrays. Time is in quarter notes from 0."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from musiclib.errors import MusiclibError
+from musiclib.score.key import estimate_key
+from musiclib.score.theory import Key, Meter
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+EPSILON_QUARTERS = 1e-6  # times closer than this are one time, up to rounding
+DEFAULT_TEMPO_BPM = 100.0
+
+
+@dataclass(frozen=True)
+class BarRun:
+    """Full bars in one meter, from a downbeat until the next run cuts them off.
+
+    A pickup's downbeat lies before time 0.
+    """
+
+    downbeat_quarters: float = 0.0
+    meter: Meter = Meter()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Tempo:
+    """Quarter notes a minute, from a time on."""
+
+    start_quarters: float = 0.0
+    bpm: float = DEFAULT_TEMPO_BPM
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """A piece, one array entry a note, kept sorted by onset and then pitch.
+
+    ``part`` indexes ``part_names``. ``signature_sharps`` is the opening key signature, if the
+    file has one. ``known_key`` overrides the estimate in ``key``.
+
+    >>> tune = Score.from_notes([(0, 1, 67), (1, 1, 71), (2, 1, 74), (3, 4, 67)])
+    >>> tune.transposed(2).pitch.tolist()
+    [69, 73, 76, 69]
+    """
+
+    onset_quarters: Floats
+    duration_quarters: Floats
+    pitch: Ints
+    part: Ints
+    title: str = ""
+    part_names: tuple[str, ...] = ("Melody",)
+    bar_runs: tuple[BarRun, ...] = (BarRun(),)
+    tempos: tuple[Tempo, ...] = (Tempo(),)
+    signature_sharps: int | None = None
+    known_key: Key | None = None
+
+    def __post_init__(self) -> None:
+        order = np.lexsort((self.pitch, np.round(self.onset_quarters, 6)))
+        for name in ("onset_quarters", "duration_quarters", "pitch", "part"):
+            object.__setattr__(self, name, getattr(self, name)[order])
+
+    @classmethod
+    def from_notes(
+        cls,
+        notes: Iterable[tuple[float, float, int]],
+        *,
+        title: str = "",
+        meter: Meter = Meter(),  # noqa: B008
+        pickup_quarters: float = 0.0,
+        tempo_bpm: float = DEFAULT_TEMPO_BPM,
+        key: Key | None = None,
+    ) -> Self:
+        """A one-part score from (onset, duration, pitch) rows."""
+        onset, duration, pitch = np.array(list(notes), dtype=float).reshape(-1, 3).T
+        downbeat = pickup_quarters - meter.bar_quarters if pickup_quarters else 0.0
+        return cls(
+            onset,
+            duration,
+            pitch.astype(np.int64),
+            np.zeros(len(pitch), np.int64),
+            title=title,
+            bar_runs=(BarRun(downbeat, meter),),
+            tempos=(Tempo(0.0, tempo_bpm),),
+            known_key=key,
+        )
+
+    def __len__(self) -> int:
+        return len(self.pitch)
+
+    def notes(self) -> list[tuple[float, float, int]]:
+        """The (onset, duration, pitch) rows."""
+        columns = self.onset_quarters, self.duration_quarters, self.pitch
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+    @cached_property
+    def key(self) -> Key:
+        """The home key."""
+        return self.known_key or estimate_key(
+            self.onset_quarters, self.duration_quarters, self.pitch, self.signature_sharps
+        )
+
+    @property
+    def meter(self) -> Meter:
+        """The opening meter."""
+        return self.bar_runs[0].meter
+
+    @property
+    def tempo_bpm(self) -> float:
+        """The opening tempo, in quarter notes a minute."""
+        return self.tempos[0].bpm
+
+    @property
+    def pickup_quarters(self) -> float:
+        """The time of the first downbeat."""
+        return -self.bar_runs[0].downbeat_quarters % self.meter.bar_quarters
+
+    @property
+    def end_quarters(self) -> Floats:
+        """When each note ends."""
+        return self.onset_quarters + self.duration_quarters
+
+    @property
+    def length_quarters(self) -> float:
+        """When the last note ends."""
+        return float(self.end_quarters.max(initial=0.0))
+
+    def bar_starts_quarters(self) -> Floats:
+        """When each bar starts. A pickup bar starts before 0."""
+        return self._grid([run.meter.bar_quarters for run in self.bar_runs])
+
+    def beat_starts_quarters(self) -> Floats:
+        """When each beat starts. A pickup shorter than its beat starts before 0."""
+        beats = self._grid([run.meter.beat_quarters for run in self.bar_runs])
+        return beats[max(0, np.searchsorted(beats, EPSILON_QUARTERS) - 1) :]
+
+    def _grid(self, steps_quarters: list[float]) -> Floats:
+        starts = [run.downbeat_quarters for run in self.bar_runs]
+        ends = np.minimum([*starts[1:], np.inf], self.length_quarters) - EPSILON_QUARTERS
+        return np.concatenate(list(map(np.arange, starts, ends, steps_quarters)), dtype=float)
+
+    def seconds(self, quarters: ArrayLike) -> Floats:
+        """The clock times of these times, following the tempo changes."""
+        starts = np.array([tempo.start_quarters for tempo in self.tempos])
+        quarter_s = np.array([60 / tempo.bpm for tempo in self.tempos])
+        starts_s = np.concatenate([[0.0], np.cumsum(np.diff(starts) * quarter_s[:-1])])
+        times = np.asarray(quarters, dtype=float)
+        index = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
+        return starts_s[index] + (times - starts[index]) * quarter_s[index]
+
+    def select(self, notes: NDArray[np.bool_] | Ints) -> Self:
+        """Only these notes (a mask or indices), still in the whole piece's key."""
+        return replace(
+            self,
+            onset_quarters=self.onset_quarters[notes],
+            duration_quarters=self.duration_quarters[notes],
+            pitch=self.pitch[notes],
+            part=self.part[notes],
+            known_key=self.key,
+        )
+
+    def until(self, end_quarters: float) -> Self:
+        """The opening, with notes that sound past ``end_quarters`` cut short."""
+        opening = self.select(self.onset_quarters < end_quarters - EPSILON_QUARTERS)
+        room = end_quarters - opening.onset_quarters
+        return replace(opening, duration_quarters=np.minimum(opening.duration_quarters, room))
+
+    def first_bars(self, count: int) -> Self:
+        """The first ``count`` bars, any pickup included."""
+        starts = self.bar_starts_quarters()
+        return self.until(starts[count]) if count < len(starts) else self
+
+    def transposed(self, semitones: int) -> Self:
+        """The piece moved up. A note pushed past MIDI's range comes back by octaves."""
+        return self._moved(semitones, Key.on(self.key.tonic + semitones, self.key.mode))
+
+    def in_c(self) -> Self:
+        """The piece in C major, or in A minor if it is minor."""
+        return self.transposed(self.key.semitones_to_c)
+
+    def in_key(self, key: Key) -> Self:
+        """The piece moved the shortest way to ``key``'s signature. Its mode stays."""
+        semitones = (self.key.semitones_to_c - key.semitones_to_c + 6) % 12 - 6
+        return self._moved(semitones, Key(key.sharps, self.key.mode))
+
+    def _moved(self, semitones: int, key: Key) -> Self:
+        pitch = self.pitch + semitones
+        pitch = np.where(
+            pitch < 0, pitch % 12, np.where(pitch > 127, (pitch - 116) % 12 + 116, pitch)
+        )
+        return replace(self, pitch=pitch, known_key=key, signature_sharps=key.sharps)
+
+    def at_tempo(self, bpm: float) -> Self:
+        """The piece at one steady tempo."""
+        if not 4 <= bpm <= 1000:
+            raise MusiclibError("The tempo must be from 4 to 1000 quarter notes a minute.")
+        return replace(self, tempos=(Tempo(0.0, bpm),))

@@ -1,0 +1,107 @@
+"""Keys, meters and the names of pitches. Pitches are MIDI numbers; 60 is middle C."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from musiclib.errors import MusiclibError
+
+Mode = Literal["major", "minor"]
+
+PITCH_CLASS_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
+LETTER_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_ACCIDENTAL_FIFTHS = {"": 0, "#": 7, "♯": 7, "b": -7, "♭": -7, "-": -7}
+_LETTERS_BY_FIFTHS = "FCGDAEB"
+_MINOR_TONIC_FIFTHS = 3  # A lies three fifths above C
+
+
+def pitch_name(pitch: int) -> str:
+    """A pitch's name with its octave: 61 is ``C#4``."""
+    return f"{PITCH_CLASS_NAMES[pitch % 12]}{pitch // 12 - 1}"
+
+
+def spell(fifths_from_c: int) -> str:
+    """The note name this many fifths above C: 6 is ``F#`` and -6 is ``Gb``."""
+    sharps, letter = divmod(fifths_from_c + 1, 7)
+    return _LETTERS_BY_FIFTHS[letter] + "#" * sharps + "b" * -sharps
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key, by the sharps in its signature (flats are negative) and its mode."""
+
+    sharps: int = 0
+    mode: Mode = "major"
+
+    @classmethod
+    def on(cls, tonic: int, mode: Mode, *, near_sharps: int = 0) -> Self:
+        """The key on a pitch class, spelled with the signature nearest to ``near_sharps``."""
+        sharps = (tonic * 7 - _MINOR_TONIC_FIFTHS * (mode == "minor")) % 12
+        spellings = [each for each in (sharps - 12, sharps) if abs(each) <= 7]
+        return cls(min(spellings, key=lambda each: abs(each - near_sharps)), mode)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The key named like ``F# minor``, ``Bb`` or ``Am``."""
+        match = re.fullmatch(r"([A-G])([#♯b♭-]?)\s*(major|maj|minor|min|m|)", text.strip(), re.I)
+        if not match:
+            raise MusiclibError(f"“{text}” is not a key; write one like G major or F# minor.")
+        letter, accidental, suffix = match.groups()
+        mode: Mode = "minor" if suffix == "m" or suffix.lower().startswith("min") else "major"
+        fifths = _LETTERS_BY_FIFTHS.index(letter.upper()) - 1
+        fifths += _ACCIDENTAL_FIFTHS[accidental.lower()]
+        sharps = fifths - _MINOR_TONIC_FIFTHS * (mode == "minor")
+        return cls.on(fifths * 7 % 12, mode, near_sharps=sharps)
+
+    @property
+    def tonic_fifths(self) -> int:
+        """How many fifths the tonic lies above C."""
+        return self.sharps + _MINOR_TONIC_FIFTHS * (self.mode == "minor")
+
+    @property
+    def tonic(self) -> int:
+        """The tonic's pitch class."""
+        return self.tonic_fifths * 7 % 12
+
+    @property
+    def semitones_to_c(self) -> int:
+        """The shortest move, -6 to 5, that gives C major or A minor."""
+        return (6 - self.sharps * 7) % 12 - 6
+
+    def __str__(self) -> str:
+        return f"{spell(self.tonic_fifths)} {self.mode}"
+
+
+ALL_KEYS = tuple(Key(sharps, "major") for sharps in range(-7, 8)) + tuple(
+    Key(sharps, "minor") for sharps in range(-7, 8)
+)
+
+
+@dataclass(frozen=True)
+class Meter:
+    """A time signature."""
+
+    numerator: int = 4
+    denominator: int = 4
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The meter written like ``3/4``."""
+        match = re.fullmatch(r"([1-9]\d?)\s*/\s*(1|2|4|8|16|32|64)", text.strip())
+        if not match:
+            raise MusiclibError(f"“{text}” is not a meter; write one like 3/4 or 6/8.")
+        return cls(int(match[1]), int(match[2]))
+
+    @property
+    def bar_quarters(self) -> float:
+        """The length of a full bar."""
+        return 4 * self.numerator / self.denominator
+
+    @property
+    def beat_quarters(self) -> float:
+        """The length of a beat, which is dotted in compound meters such as 6/8."""
+        compound = self.numerator % 3 == 0 and self.numerator > 3
+        return 4 / self.denominator * (3 if compound else 1)
+
+    def __str__(self) -> str:
+        return f"{self.numerator}/{self.denominator}"

@@ -1,0 +1,1 @@
+"""What the pages are built from. No other part of Musiclib draws with Streamlit."""

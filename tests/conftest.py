@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep the tests out of the user's own cache and library."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MUSICLIB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("MUSICLIB_LIBRARY", str(tmp_path_factory.mktemp("library")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of small inputs that break other tools."""
+    return Path(__file__).parent / "cases"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of outside scores and recordings."""
+    if not (folder := os.environ.get("MUSICLIB_TEST_DATA")):
+        pytest.skip("MUSICLIB_TEST_DATA does not name the folder of outside data")
+    return Path(folder).resolve()
