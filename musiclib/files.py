@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from musiclib.errors import MusiclibError
@@ -52,3 +53,16 @@ def replace_file(path: StrPath, content: bytes) -> None:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def trim_folder(folder: Path, most_bytes: int) -> None:
+    """Delete the oldest files under ``folder`` until the rest fit in ``most_bytes``."""
+    sizes = []
+    for file in folder.rglob("[!.]*"):
+        with suppress(FileNotFoundError):  # another process may be trimming too
+            if file.is_file():
+                sizes.append((file.stat().st_mtime, file.stat().st_size, file))
+    for _, size, file in sorted(sizes, reverse=True):
+        most_bytes -= size
+        if most_bytes < 0:
+            file.unlink(missing_ok=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from musiclib.errors import MusiclibError
+
 MEGABYTE = 1_000_000
 
 
@@ -12,6 +14,19 @@ class Limits:
     score_bytes: int
     notes: int
     audio_s: int
+
+    def check_score_bytes(self, size: int) -> None:
+        """Refuse a score file of ``size`` bytes, unpacked, if that is too many."""
+        if size > self.score_bytes:
+            limit_mb = self.score_bytes // MEGABYTE
+            raise MusiclibError(f"It is larger than the limit of {limit_mb} MB, once unpacked.")
+
+    def check_notes(self, count: int) -> None:
+        """Refuse ``count`` notes if that is too many."""
+        if count > self.notes:
+            raise MusiclibError(
+                f"It is longer than the limit of {self.notes:,} notes, once repeats are played."
+            )
 
 
 COMMAND_LIMITS = Limits(score_bytes=150 * MEGABYTE, notes=1_000_000, audio_s=2 * 60 * 60)

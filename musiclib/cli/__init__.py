@@ -29,7 +29,7 @@ class _Commands(click.Group):
             click.echo(error.format_message(), err=True)
         except MusiclibError as error:
             click.echo(error, err=True)
-        ctx.exit(1)
+        raise SystemExit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

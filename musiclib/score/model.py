@@ -17,6 +17,8 @@ Ints = NDArray[np.int64]
 
 EPSILON_QUARTERS = 1e-6  # times closer than this are one time, up to rounding
 DEFAULT_TEMPO_BPM = 100.0
+TEMPO_RANGE_BPM = (4, 1000)
+_MOST_LANES = 32
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,17 @@ class Score:
         index = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
         return starts_s[index] + (times - starts[index]) * quarter_s[index]
 
+    def unison_lanes(self) -> Ints:
+        """For each note, 0 unless its pitch is already sounding; then the lowest free number."""
+        lanes = np.zeros(len(self), np.int64)
+        ends_by_pitch: dict[int, list[float]] = {}
+        for index, (onset, duration, pitch) in enumerate(self.notes()):
+            ends = ends_by_pitch.setdefault(pitch, [])
+            free = (lane for lane, end in enumerate(ends) if end < onset + EPSILON_QUARTERS)
+            lanes[index] = lane = next(free, min(len(ends), _MOST_LANES))
+            ends[lane : lane + 1] = [onset + duration]
+        return lanes
+
     def select(self, notes: NDArray[np.bool_] | Ints) -> Self:
         """Only these notes (a mask or indices), still in the whole piece's key."""
         return replace(
@@ -198,6 +211,7 @@ class Score:
 
     def at_tempo(self, bpm: float) -> Self:
         """The piece at one steady tempo."""
-        if not 4 <= bpm <= 1000:
-            raise MusiclibError("The tempo must be from 4 to 1000 quarter notes a minute.")
+        slowest, fastest = TEMPO_RANGE_BPM
+        if not slowest <= bpm <= fastest:
+            raise MusiclibError(f"The tempo must be from {slowest} to {fastest} quarters a minute.")
         return replace(self, tempos=(Tempo(0.0, bpm),))

@@ -10,6 +10,8 @@ Mode = Literal["major", "minor"]
 
 PITCH_CLASS_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 LETTER_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_NOTE_VALUES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
+NOTE_VALUE_QUARTERS = {name: 32 / 2**rank for rank, name in enumerate(_NOTE_VALUES.split())}
 _ACCIDENTAL_FIFTHS = {"": 0, "#": 7, "♯": 7, "b": -7, "♭": -7, "-": -7}
 _LETTERS_BY_FIFTHS = "FCGDAEB"
 _MINOR_TONIC_FIFTHS = 3  # A lies three fifths above C
@@ -91,6 +93,13 @@ class Meter:
         if not match:
             raise MusiclibError(f"“{text}” is not a meter; write one like 3/4 or 6/8.")
         return cls(int(match[1]), int(match[2]))
+
+    @classmethod
+    def if_playable(cls, numerator: int, denominator: int) -> Self | None:
+        """The meter that a file states, unless it is nonsense such as 0/0."""
+        return (
+            cls(numerator, denominator) if 0 < numerator < 256 and 0 < denominator <= 64 else None
+        )
 
     @property
     def bar_quarters(self) -> float:

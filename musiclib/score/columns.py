@@ -1,0 +1,54 @@
+"""A melody as the columns of its song image: one column for each note or rest."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
+
+REST = -1
+
+_FINEST_DIVISION = 20_160  # of a quarter note
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Each column's pitch, or ``REST``, and its length."""
+
+    pitch: Ints
+    duration_quarters: Floats
+
+    def __len__(self) -> int:
+        return len(self.pitch)
+
+    def notes(self) -> list[tuple[float, float, int]]:
+        """The (onset, duration, pitch) rows, for ``Score.from_notes``."""
+        onsets = np.cumsum(self.duration_quarters) - self.duration_quarters
+        rows = zip(
+            onsets.tolist(), self.duration_quarters.tolist(), self.pitch.tolist(), strict=True
+        )
+        return [row for row in rows if row[2] != REST]
+
+
+def melody_columns(line: Score) -> Columns:
+    """The columns of a score that plays one note at a time, such as ``melody`` returns."""
+    rests = line.onset_quarters - np.concatenate([[0.0], line.end_quarters])[:-1]
+    pitch = np.column_stack([np.full(len(line), REST), line.pitch]).ravel()
+    durations = np.column_stack([rests, line.duration_quarters]).ravel()
+    heard = durations > EPSILON_QUARTERS
+    return Columns(pitch[heard], exact_lengths(durations[heard]))
+
+
+@lru_cache(maxsize=4096)
+def as_fraction(quarters: float) -> Fraction:
+    """The fraction that a time stands for: 0.333… is 1/3."""
+    return Fraction(quarters).limit_denominator(_FINEST_DIVISION)
+
+
+def exact_lengths(quarters: Floats) -> Floats:
+    """Lengths without rounding error, so that equal lengths compare equal."""
+    values, index = np.unique(quarters.round(10), return_inverse=True)
+    exact = [float(as_fraction(each)) or each for each in values.tolist()]
+    return np.array(exact, dtype=float)[index]

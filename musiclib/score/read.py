@@ -1,0 +1,89 @@
+"""Reading a score file of any kind. Its content, not its name, decides the format."""
+
+import re
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from musiclib.errors import MusiclibError
+from musiclib.files import StrPath
+from musiclib.limits import COMMAND_LIMITS, Limits
+from musiclib.score.model import Score
+from musiclib.score.perform import perform
+
+SCORE_SUFFIXES = (
+    ".musicxml",
+    ".xml",
+    ".mxl",
+    ".mid",
+    ".midi",
+    ".kar",
+    ".krn",
+    ".kern",
+    ".abc",
+    ".png",
+)
+
+_XML = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff|\0<")
+_OTHER_KINDS = {
+    "a PDF; export the score as MusicXML": re.compile(rb"%PDF"),
+    "a JPEG picture; song images must stay PNG": re.compile(rb"\xff\xd8\xff"),
+    "a recording, not a score": re.compile(
+        rb"ID3|OggS|fLaC|RIFF....WAVE|....ftyp|\xff[\xf2-\xfb]", re.S
+    ),
+}
+_MOST_BEATS_A_NOTE = 8  # of the limit on notes; this bounds the bar and beat grids
+
+
+def read_score(path: StrPath) -> Score:
+    """The score in a MusicXML, MIDI, kern, ABC or song PNG file; of many ABC tunes, the first.
+
+    Raises ``MusiclibError``, with the file's name and the cause, if it cannot be read.
+    """
+    return parse_scores(score_file_bytes(path), str(path))[0]
+
+
+def score_file_bytes(path: StrPath) -> bytes:
+    """A file's content, up to one byte past the limit."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(COMMAND_LIMITS.score_bytes + 1)
+    except OSError as error:
+        raise MusiclibError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def parse_scores(content: bytes, name: str, *, limits: Limits = COMMAND_LIMITS) -> list[Score]:
+    """Every piece in a file's content. Only ABC and kern files hold more than one."""
+    try:
+        limits.check_score_bytes(len(content))
+        scores = [score for score in _parse(content, limits) if len(score)]
+        if not scores:
+            raise MusiclibError("It has no pitched notes.")
+        for score in scores:
+            shortest_beat = min(run.meter.beat_quarters for run in score.bar_runs)
+            if score.length_quarters / min(shortest_beat, 1) > _MOST_BEATS_A_NOTE * limits.notes:
+                raise MusiclibError("It lasts for millions of beats, so its lengths are damaged.")
+    except MusiclibError as error:
+        cause = str(error)
+        raise MusiclibError(f"{name} cannot be read: {cause[0].lower()}{cause[1:]}") from error
+    return [replace(score, title=score.title or PurePath(name).stem) for score in scores]
+
+
+def _parse(content: bytes, limits: Limits) -> list[Score]:
+    from musiclib.score.formats import midi, musicxml, text
+
+    if not content.strip():
+        raise MusiclibError("It is empty.")
+    if content.startswith(b"PK"):
+        return [perform(musicxml.read_compressed_musicxml(content, limits), limits)]
+    if content.startswith(b"\x89PNG"):
+        from musiclib.score.formats.png import read_png
+
+        return [read_png(content, limits).score()]
+    if b"MThd\0\0\0" in content[:160]:  # RIFF and MacBinary wrappers come first
+        return [midi.read_midi(content, limits)]
+    if _XML.match(content):
+        return [perform(musicxml.read_musicxml(content, limits), limits)]
+    for kind, signature in _OTHER_KINDS.items():
+        if signature.match(content):
+            raise MusiclibError(f"It is {kind}.")
+    return [perform(sheet, limits) for sheet in text.read_text(content, limits)]
