@@ -1,0 +1,5 @@
+"""word2vec on one-beat slices of music, after Chuan, Agres and Herremans (2018).
+
+"From context to concept: exploring semantic relationships in music with word2vec",
+arXiv:1811.12408. A slice is the set of pitch classes that sound during a beat.
+"""

@@ -1,0 +1,30 @@
+"""Flattening an embedding to a map."""
+
+import numpy as np
+
+from musiclib.harmony.analogy import TRIADS
+from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.names import parse_chord
+from musiclib.score.model import Floats, Ints
+
+
+def map_positions(embedding: Embedding, slices: Ints) -> Floats:
+    """Where these slices lie, (slices, 2), on the plane along which the triads differ most.
+
+    That is principal component analysis, which is not told about fifths. The plane is then turned
+    to put C major at the top and G major to its right.
+    """
+    triads = TRIADS[embedding.knows(TRIADS)]
+    anchors = embedding.directions(triads) if len(triads) > 2 else embedding.units
+    centre = anchors.mean(axis=0)
+    plane = np.linalg.svd(anchors - centre, full_matrices=False)[2][:2]
+
+    def place(some: Ints | list[int]) -> np.ndarray:
+        return (embedding.directions(some) - centre) @ plane.T @ [1, 1j]
+
+    points = place(slices)
+    c_major, g_major = place([parse_chord("C"), parse_chord("G")])
+    if abs(c_major * g_major) > 0:
+        turn = 1j * abs(c_major) / c_major
+        points = points * turn if (g_major * turn).real > 0 else -np.conj(points * turn)
+    return np.column_stack([points.real, points.imag])

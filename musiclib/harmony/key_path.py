@@ -1,0 +1,62 @@
+"""Following a piece through the keys, by which key's centroid its slices lie nearest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from musiclib.harmony.embedding import Embedding, unit
+from musiclib.harmony.keys import MODES, circle, key_centroids, preludes
+from musiclib.harmony.slices import transposed
+from musiclib.score.model import Floats, Ints
+from musiclib.score.theory import Key
+
+# In fifths order from the flat side, each major key beside its relative minor.
+PATH_KEYS = tuple(circle(mode)[sharps] for sharps in range(-5, 7) for mode in MODES)
+
+_REACH_BEATS = 8
+_CHANGE_COST = 0.5  # in beats of perfect fit: a new key must gain this much to be named
+
+
+@dataclass(frozen=True)
+class KeyPath:
+    """The cosine ``similarity`` (beats, 24) to each of ``PATH_KEYS``, and the ``path`` through."""
+
+    similarity: Floats
+    path: Ints
+
+    def spans(self) -> list[tuple[int, int, Key]]:
+        """Each stay in a key: its first beat, the beat after its last, and the key."""
+        starts = np.flatnonzero(np.diff(self.path, prepend=-1)).tolist()
+        ends = [*starts[1:], len(self.path)]
+        return [(a, b, PATH_KEYS[self.path[a]]) for a, b in zip(starts, ends, strict=True)]
+
+
+def key_path(embedding: Embedding, slices: Ints) -> KeyPath:
+    """Compare the slices round each beat with the preludes' centroid in each of the 24 keys."""
+    # A vector's mean over the 12 keys tells texture and style, not key, so it is taken away.
+    by_mode = {mode: key_centroids(embedding, preludes(mode)).mean(axis=0) for mode in MODES}
+    centroids = np.array(
+        [by_mode[key.mode][key.sharps] - by_mode[key.mode].mean(axis=0) for key in PATH_KEYS]
+    )
+    distinct, index = np.unique(slices, return_inverse=True)
+    everywhere = sum(embedding.lookup(transposed(distinct, up)) for up in range(12)) / 12
+    vectors = (embedding.lookup(distinct) - everywhere) * embedding.knows(distinct)[:, None]
+    basis = np.linalg.svd(centroids, full_matrices=False)[2].T  # 24 dimensions hold all the keys
+    beats = (vectors @ basis)[index]
+    window = np.hanning(2 * _REACH_BEATS + 1)
+    around = np.transpose([np.convolve(each, window) for each in beats.T])
+    around = around[_REACH_BEATS:-_REACH_BEATS]
+    similarity = np.nan_to_num(unit(around) @ unit(centroids @ basis).T)
+    return KeyPath(similarity, _steadiest_path(similarity))
+
+
+def _steadiest_path(similarity: Floats) -> Ints:
+    """The Viterbi path that gains each beat's similarity and pays for each change of key."""
+    totals = similarity.copy()
+    for beat in range(1, len(totals)):
+        totals[beat] += np.maximum(totals[beat - 1], totals[beat - 1].max() - _CHANGE_COST)
+    path = totals.argmax(axis=1)
+    for beat in reversed(range(len(path) - 1)):
+        if totals[beat, path[beat + 1]] >= totals[beat, path[beat]] - _CHANGE_COST:
+            path[beat] = path[beat + 1]
+    return path

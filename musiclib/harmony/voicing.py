@@ -1,0 +1,94 @@
+"""Turning slices back into notes."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from musiclib.harmony.names import chord
+from musiclib.harmony.slices import (
+    beat_edges_quarters,
+    beat_slices,
+    beat_spans,
+    pitch_classes,
+)
+from musiclib.score.model import Ints, Score
+
+_MIDDLE_C = 60
+
+
+def chord_score(slices: list[int], *, quarters: float = 2.0) -> Score:
+    """The slices one after another, each in close position round middle C over its root."""
+    notes = []
+    for index, slice_ in enumerate(slices):
+        pitches = [_nearest_pitch(each, _MIDDLE_C + 3) for each in pitch_classes(slice_)]
+        bass = _nearest_pitch(chord(slice_).root, _MIDDLE_C - 12)
+        notes += [(index * quarters, quarters, pitch) for pitch in [bass, *pitches]]
+    return Score.from_notes(notes)
+
+
+def revoiced(score: Score, slices: Ints) -> Score:
+    """The score with each beat's notes moved the shortest way onto that beat's new slice.
+
+    The rhythm stays. A held note is struck again only where it has to move, and a pitch class that
+    no note reaches is added for the whole beat, just under its top note.
+    """
+    edges = beat_edges_quarters(score)
+    first, last = beat_spans(score)
+    lengths = last - first + 1
+    note = np.repeat(np.arange(len(score)), lengths)  # one entry for each beat of each note
+    beat = np.arange(len(note)) - (lengths.cumsum() - lengths - first)[note]
+
+    pairs, pair_of_beat = np.unique([beat_slices(score), slices], axis=1, return_inverse=True)
+    leadings = [_voice_leading(before, after) for before, after in pairs.T.tolist()]
+    moves = np.array([move for move, _ in leadings]).reshape(-1, 12)
+    pitch = score.pitch[note] + moves[pair_of_beat[beat], score.pitch[note] % 12]
+    onset = np.where(beat == first[note], score.onset_quarters[note], edges[beat])
+    end = np.where(beat == last[note], score.end_quarters[note], edges[beat + 1])
+    struck = (beat == first[note]) | (pitch != np.roll(pitch, 1))
+    rows = [onset[struck], end[np.roll(struck, -1)], pitch[struck], score.part[note][struck]]
+
+    top = np.full(len(slices), 0)
+    np.maximum.at(top, beat, pitch)
+    added = [
+        (edges[index], edges[index + 1], _nearest_pitch(each, top[index] - 6), score.part.max())
+        for index, pair in enumerate(pair_of_beat.tolist())
+        for each in leadings[pair][1]
+    ]
+    table = np.vstack([np.transpose(rows), np.reshape(added, (-1, 4))])
+    table[:, 2] += 12 * (table[:, 2] < 0) - 12 * (table[:, 2] > 127)
+    onset, end, pitch, part = np.unique(table, axis=0).T
+    return replace(
+        score,
+        onset_quarters=onset,
+        duration_quarters=end - onset,
+        pitch=pitch.astype(np.int64),
+        part=part.astype(np.int64),
+        known_key=score.key,
+    )
+
+
+def _voice_leading(before: int, after: int) -> tuple[list[int], list[int]]:
+    """Semitones for each pitch class to move, and the new pitch classes that none moves to.
+
+    Common tones stay. The others pair off with the new pitch classes, nearest first, and any that
+    are left over join the nearest note of the new slice.
+    """
+    moves = [0] * 12
+    leaving, arriving = pitch_classes(before & ~after), pitch_classes(after & ~before)
+    for old, new in sorted(product(leaving, arriving), key=lambda pair: abs(_step(*pair))):
+        if old in leaving and new in arriving:
+            moves[old] = _step(old, new)
+            leaving.remove(old)
+            arriving.remove(new)
+    for old in leaving:
+        moves[old] = min((_step(old, new) for new in pitch_classes(after)), key=abs)
+    return moves, arriving
+
+
+def _step(pitch: int, pitch_class: int) -> int:
+    return (pitch_class - pitch + 6) % 12 - 6
+
+
+def _nearest_pitch(pitch_class: int, pitch: int) -> int:
+    return pitch + _step(pitch, pitch_class)
