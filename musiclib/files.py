@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from musiclib.errors import MusiclibError
@@ -18,6 +19,14 @@ def cache_folder(name: str) -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("MUSICLIB_CACHE") or user_cache_path("musiclib")) / name
+
+
+def installed_folder(package: str) -> Path:
+    """Where a dependency is installed, found without the cost of importing it."""
+    spec = find_spec(package)
+    if not spec or not spec.origin:
+        raise MusiclibError(f"{package} is missing; install Musiclib again.")
+    return Path(spec.origin).parent
 
 
 def find_files(paths: Iterable[StrPath], suffixes: Collection[str]) -> list[str]:

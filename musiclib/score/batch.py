@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -29,23 +29,35 @@ def read_scores(
     A file that cannot be read raises its error, unless ``on_error`` is there to take it; then
     the rest go on.
     """
-    files = find_files(paths, SCORE_SUFFIXES)
-    entries = {file: _cache_entry(file) for file in files}
-    read = {file: scores for file, entry in entries.items() if (scores := _cached(entry))}
-    missing = [file for file in entries if file not in read]
-    size = sum(Path(file).stat().st_size for file in missing if entries[file])
-    results = map_files(_read, missing, progress=progress, parallel=size > _WORTH_WORKERS_BYTES)
-    for file, result in zip(missing, results, strict=True):
+    scores = []
+    for _, result in read_files(paths, progress=progress):
         if not isinstance(result, MusiclibError):
-            read[file] = result
-            _store(entries[file], result)
+            scores += result
         elif on_error:
             on_error(result)
         else:
             raise result
-    if missing:
+    return scores
+
+
+def read_files(
+    paths: Iterable[StrPath], *, progress: bool = False
+) -> Iterator[tuple[str, list[Score] | MusiclibError]]:
+    """Yield each file with its pieces, or with the reason that it cannot be read."""
+    files = find_files(paths, SCORE_SUFFIXES)
+    entries = [_cache_entry(file) for file in files]
+    cached = list(map(_cached, entries))
+    missing = [file for file, scores in zip(files, cached, strict=True) if not scores]
+    size = sum(Path(file).stat().st_size for file in missing if Path(file).is_file())
+    results = map_files(_read, missing, progress=progress, parallel=size > _WORTH_WORKERS_BYTES)
+    for file, entry, scores in zip(files, entries, cached, strict=True):
+        result = scores or next(results)
+        if not scores and not isinstance(result, MusiclibError):
+            _store(entry, result)
+        yield file, result
+    next(results, None)  # lets the workers and the progress bar finish
+    if size > _WORTH_WORKERS_BYTES:
         trim_folder(cache_folder("scores"), _CACHE_BYTES)
-    return [score for file in files for score in read.get(file, [])]
 
 
 def _read(file: str) -> list[Score]:
@@ -61,8 +73,10 @@ def _reader_digest() -> str:
 
 def _cache_entry(file: str) -> Path | None:
     try:
+        if not Path(file).is_file():  # a pipe can be read only once
+            return None
         content = score_file_bytes(file)
-    except MusiclibError:
+    except (OSError, MusiclibError):
         return None
     name = json.dumps([_reader_digest(), Path(file).stem]).encode()
     return cache_folder("scores") / hashlib.sha256(name + content).hexdigest()

@@ -33,7 +33,7 @@ _LANE_PLACES = 3 ** np.arange(_LANES)
 
 @dataclass(frozen=True, eq=False)
 class SongImage:
-    """A picture of a piece. ``pixels`` is (rows, columns, 3); the bottom row is ``lowest_pitch``."""
+    """A piece as ``pixels`` of shape (rows, columns, 3). The bottom row is ``lowest_pitch``."""
 
     pixels: Pixels
     duration_quarters: Floats  # of each column

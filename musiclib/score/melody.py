@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from musiclib.errors import MusiclibError
 from musiclib.score.model import EPSILON_QUARTERS, Score
 
 _LEGATO_QUARTERS = 0.2  # a player's fingers overlap neighbouring notes by less than this
@@ -17,9 +16,7 @@ def melody(score: Score, *, part: int | None = None) -> Score:
     cuts it short.
     """
     if part is not None:
-        if part not in score.part:
-            raise MusiclibError(f"There is no such part; this score has {len(score.part_names)}.")
-        score = score.select(score.part == part)
+        score = score.only_part(part)
     order = np.lexsort((score.duration_quarters, score.pitch, score.onset_quarters.round(6)))
     tops = score.select(
         order[np.diff(score.onset_quarters[order], append=np.inf) > EPSILON_QUARTERS]

@@ -178,6 +178,13 @@ class Score:
             known_key=self.key,
         )
 
+    def only_part(self, index: int) -> Self:
+        """One of ``part_names``, still in the whole piece's key."""
+        if index not in self.part:
+            raise MusiclibError(f"There is no such part; this score has {len(self.part_names)}.")
+        notes = self.select(self.part == index)
+        return replace(notes, part=np.zeros_like(notes.part), part_names=(self.part_names[index],))
+
     def until(self, end_quarters: float) -> Self:
         """The opening, with notes that sound past ``end_quarters`` cut short."""
         opening = self.select(self.onset_quarters < end_quarters - EPSILON_QUARTERS)

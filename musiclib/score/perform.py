@@ -26,8 +26,11 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
     """The score that ``sheet`` sounds like."""
     written = _without_doubling_tablature(sheet, np.array(sheet.notes).reshape(-1, 6))
     written = written[np.argsort(written[:, 0], kind="stable")]
+    written = written[written[:, 0] < len(sheet.bars)]
+    if not len(written):
+        return Score.from_notes([])
     counts = np.bincount(written[:, 0].astype(np.int64), minlength=len(sheet.bars))
-    order = _bounded_order(sheet.bars, counts.tolist(), limits)
+    order = _bounded_order(sheet, counts.tolist(), limits)
 
     meters = _meters(sheet.bars)
     lengths = np.array(list(map(_length_quarters, sheet.bars, meters)))[order]
@@ -54,15 +57,17 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
         bar_runs=_bar_runs(starts.tolist(), lengths.tolist(), [meters[i] for i in order]),
         tempos=_tempos(sheet.bars, order, starts.tolist()),
         signature_sharps=sheet.signature_sharps,
+        known_key=sheet.known_key,
     )
 
 
-def _bounded_order(bars: Sequence[Bar], note_counts: list[int], limits: Limits) -> list[int]:
+def _bounded_order(sheet: Sheet, note_counts: list[int], limits: Limits) -> list[int]:
     order, notes = [], 0
-    for index in playing_order(bars):
-        order.append(index)
-        notes += note_counts[index] or 1
-        limits.check_notes(notes)
+    for section in sheet.form or [range(len(sheet.bars))]:
+        for index in playing_order(sheet.bars[section.start : section.stop]):
+            order.append(section[index])
+            notes += note_counts[section[index]] or 1
+            limits.check_notes(notes)
     return order
 
 
@@ -128,7 +133,7 @@ def _merge_ties(onset: Floats, duration: Floats, string: Ints, tie: Ints, stretc
 
 
 def _bar_runs(starts: list[float], lengths: list[float], meters: list[Meter]) -> tuple[BarRun, ...]:
-    """Regular runs of bars. Two short bars that make one whole, as at a repeat sign, count as one."""
+    """Regular runs of bars. Two short bars that make a whole, as at a repeat, count as one."""
     runs: list[BarRun] = []
     for index, (start, length, meter) in enumerate(zip(starts, lengths, meters, strict=True)):
         full = meter.bar_quarters

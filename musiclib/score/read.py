@@ -1,6 +1,7 @@
 """Reading a score file of any kind. Its content, not its name, decides the format."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -9,6 +10,7 @@ from musiclib.files import StrPath
 from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.model import Score
 from musiclib.score.perform import perform
+from musiclib.score.sheet import Sheet
 
 SCORE_SUFFIXES = (
     ".musicxml",
@@ -23,7 +25,7 @@ SCORE_SUFFIXES = (
     ".png",
 )
 
-_XML = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff|\0<")
+_XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]{0,999}<")
 _OTHER_KINDS = {
     "a PDF; export the score as MusicXML": re.compile(rb"%PDF"),
     "a JPEG picture; song images must stay PNG": re.compile(rb"\xff\xd8\xff"),
@@ -31,6 +33,7 @@ _OTHER_KINDS = {
         rb"ID3|OggS|fLaC|RIFF....WAVE|....ftyp|\xff[\xf2-\xfb]", re.S
     ),
 }
+_LEAST_NOTES_A_PIECE = 20  # as counted against the limit, which so bounds the pieces too
 _MOST_BEATS_A_NOTE = 8  # of the limit on notes; this bounds the bar and beat grids
 
 
@@ -69,7 +72,7 @@ def parse_scores(content: bytes, name: str, *, limits: Limits = COMMAND_LIMITS) 
 
 
 def _parse(content: bytes, limits: Limits) -> list[Score]:
-    from musiclib.score.formats import midi, musicxml, text
+    from musiclib.score.formats import abc, kern, midi, musicxml
 
     if not content.strip():
         raise MusiclibError("It is empty.")
@@ -86,4 +89,27 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
     for kind, signature in _OTHER_KINDS.items():
         if signature.match(content):
             raise MusiclibError(f"It is {kind}.")
-    return [perform(sheet, limits) for sheet in text.read_text(content, limits)]
+    text = _decode(content)
+    if re.search(r"^(\*\*.*\t)?\*\*kern", text, re.M):
+        return _perform_each(kern.read_kern(text, limits), limits)
+    if re.search(r"^[ \t]*K ?:", text, re.M):
+        return _perform_each(abc.read_abc(text, limits), limits)
+    if re.search(r"^X ?:", text, re.M):
+        raise MusiclibError("It is ABC with no K: line, which must come before the notes.")
+    raise MusiclibError("It is not MusicXML, MIDI, kern, ABC or a song image.")
+
+
+def _decode(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    return str(from_bytes(content, threshold=1, cp_isolation=encodings).best() or "")
+
+
+def _perform_each(sheets: Iterable[Sheet], limits: Limits) -> list[Score]:
+    scores, notes = [], 0
+    for sheet in sheets:
+        scores.append(perform(sheet, limits))
+        notes += max(len(scores[-1]), _LEAST_NOTES_A_PIECE)
+        limits.check_notes(notes)
+    return scores

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from musiclib.score.sheet import Bar, Sign
 
@@ -115,16 +116,12 @@ def _passages(bars: Sequence[Bar]) -> dict[int, _Passage]:
             open_starts.append(index)
         endings = groups.get(index, [])
         closing = range(index, endings[-1].bars.stop if endings else index + 1)
-        # A repeat that opens inside the last ending belongs to the next passage.
-        reopening = next((i for i in closing[1:] if bars[i].starts_repeat), None)
-        if reopening is not None and reopening >= endings[-1].bars.start:
-            closing = range(index, reopening)
-            endings[-1].bars = range(endings[-1].bars.start, reopening)
         if any(bars[i].repeat_times or (endings and bars[i].signs & _JUMPS) for i in closing):
             start = open_starts.pop() if open_starts else after_last
             passage = _Passage(start, _count_passes(bars, closing, endings), endings)
             passage_at |= dict.fromkeys(closing, passage)
             after_last = closing.stop
+        open_starts += [i for i in closing[1:] if bars[i].starts_repeat]
         index = closing.stop
     return passage_at
 
@@ -132,7 +129,8 @@ def _passages(bars: Sequence[Bar]) -> dict[int, _Passage]:
 def _count_passes(bars: Sequence[Bar], closing: range, endings: list[_Ending]) -> int:
     if not endings:
         return bars[closing.start].repeat_times
-    return max(max(each.passes) + any(bars[i].repeat_times for i in each.bars) for each in endings)
+    named = max(max(each.passes) for each in endings)
+    return named + (len(endings) == 1)  # after a lone first ending, the last pass has no bracket
 
 
 def _ending_groups(bars: Sequence[Bar]) -> list[list[_Ending]]:
@@ -148,15 +146,22 @@ def _ending_groups(bars: Sequence[Bar]) -> list[list[_Ending]]:
         else:
             groups.append([])
             passes = passes or frozenset({1})
-        span = range(start, next_start)
-        last = next((i for i in span if bars[i].stops_ending or bars[i].repeat_times), start)
-        if len(groups[-1]) == 0 and not _goes_back(bars[last]):
-            # The bracket of a long first ending is often drawn over its first bars only.
-            turn = next((i for i in span[1:] if _goes_back(bars[i]) or bars[i].starts_repeat), last)
-            last = turn if 1 in passes and not bars[turn].starts_repeat else last
+        last = _last_bar_of_ending(bars, range(start, next_start), is_first=1 in passes)
         groups[-1].append(_Ending(range(start, last + 1), passes))
     # Brackets with no first pass among them mark something else, and are played straight through.
     return [group for group in groups if any(1 in each.passes for each in group)]
+
+
+def _last_bar_of_ending(bars: Sequence[Bar], room: range, *, is_first: bool) -> int:
+    """An ending that leads back reaches to its repeat sign, however short its bracket is drawn."""
+    reach = list(takewhile(lambda i: i == room.start or not bars[i].starts_repeat, room))
+    turn = next((i for i in reach if _goes_back(bars[i])), None)
+    stop = next((i for i in reach if bars[i].stops_ending), None)
+    if turn is None:
+        return room.start if stop is None else stop
+    if is_first or (turn == room[-1] and turn + 1 < len(bars)):
+        return turn
+    return stop if stop is not None and stop <= turn else room.start
 
 
 def _goes_back(bar: Bar) -> bool:

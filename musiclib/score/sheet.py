@@ -2,10 +2,12 @@
 
 import re
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Flag, auto
 
-from musiclib.score.theory import Meter
+from musiclib.score.model import TEMPO_RANGE_BPM
+from musiclib.score.theory import Key, Meter
 
 TIE_START, TIE_STOP = 1, 2
 
@@ -69,6 +71,11 @@ class Bar:
     segno_name: str = ""
     dal_segno_name: str = ""
 
+    def set_tempo(self, offset_quarters: float, bpm: float) -> None:
+        """Change the tempo, unless it is one that nobody could play."""
+        if TEMPO_RANGE_BPM[0] <= bpm <= TEMPO_RANGE_BPM[1]:
+            self.bpm_at[offset_quarters] = bpm
+
 
 @dataclass(slots=True)
 class Staff:
@@ -88,6 +95,8 @@ class Sheet:
 
     title: str = ""
     signature_sharps: int | None = None
+    known_key: Key | None = None
+    form: list[range] = field(default_factory=list)  # sections of bars as played, if it is given
     bars: list[Bar] = field(default_factory=list)
     staves: list[Staff] = field(default_factory=list)
     notes: array = field(default_factory=lambda: array("d"))
@@ -97,3 +106,11 @@ class Sheet:
         while len(self.bars) <= index:
             self.bars.append(Bar())
         return self.bars[index]
+
+    def arrange(self, section_starts: dict[str, int], order: Iterable[str]) -> None:
+        """Play named sections in ``order``, after any bars that come before the first."""
+        starts = sorted({*section_starts.values(), len(self.bars)})
+        stops = dict(zip(starts, starts[1:], strict=False))
+        named = [section_starts.get(name, -1) for name in order]
+        played = [range(start, stops[start]) for start in named if start in stops]
+        self.form = [range(starts[0]), *played] if played else []

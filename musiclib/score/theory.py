@@ -13,7 +13,7 @@ LETTER_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _NOTE_VALUES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 NOTE_VALUE_QUARTERS = {name: 32 / 2**rank for rank, name in enumerate(_NOTE_VALUES.split())}
 _ACCIDENTAL_FIFTHS = {"": 0, "#": 7, "♯": 7, "b": -7, "♭": -7, "-": -7}
-_LETTERS_BY_FIFTHS = "FCGDAEB"
+LETTERS_BY_FIFTHS = "FCGDAEB"
 _MINOR_TONIC_FIFTHS = 3  # A lies three fifths above C
 
 
@@ -25,7 +25,12 @@ def pitch_name(pitch: int) -> str:
 def spell(fifths_from_c: int) -> str:
     """The note name this many fifths above C: 6 is ``F#`` and -6 is ``Gb``."""
     sharps, letter = divmod(fifths_from_c + 1, 7)
-    return _LETTERS_BY_FIFTHS[letter] + "#" * sharps + "b" * -sharps
+    return LETTERS_BY_FIFTHS[letter] + "#" * sharps + "b" * -sharps
+
+
+def signature_alterations(sharps: int) -> dict[str, int]:
+    """The semitones that a key signature adds to each letter."""
+    return {letter: (sharps - i + 6) // 7 for i, letter in enumerate(LETTERS_BY_FIFTHS)}
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Key:
             raise MusiclibError(f"“{text}” is not a key; write one like G major or F# minor.")
         letter, accidental, suffix = match.groups()
         mode: Mode = "minor" if suffix == "m" or suffix.lower().startswith("min") else "major"
-        fifths = _LETTERS_BY_FIFTHS.index(letter.upper()) - 1
+        fifths = LETTERS_BY_FIFTHS.index(letter.upper()) - 1
         fifths += _ACCIDENTAL_FIFTHS[accidental.lower()]
         sharps = fifths - _MINOR_TONIC_FIFTHS * (mode == "minor")
         return cls.on(fifths * 7 % 12, mode, near_sharps=sharps)
@@ -107,10 +112,14 @@ class Meter:
         return 4 * self.numerator / self.denominator
 
     @property
+    def is_compound(self) -> bool:
+        """Whether the beats divide in three, as in 6/8."""
+        return self.numerator % 3 == 0 and self.numerator > 3
+
+    @property
     def beat_quarters(self) -> float:
-        """The length of a beat, which is dotted in compound meters such as 6/8."""
-        compound = self.numerator % 3 == 0 and self.numerator > 3
-        return 4 / self.denominator * (3 if compound else 1)
+        """The length of a beat, which is dotted in compound meters."""
+        return 4 / self.denominator * (3 if self.is_compound else 1)
 
     def __str__(self) -> str:
         return f"{self.numerator}/{self.denominator}"

@@ -5,7 +5,7 @@ import re
 
 from lxml import etree
 
-from musiclib.score.model import EPSILON_QUARTERS, TEMPO_RANGE_BPM
+from musiclib.score.model import EPSILON_QUARTERS
 from musiclib.score.sheet import (
     TIE_START,
     TIE_STOP,
@@ -223,6 +223,4 @@ def _meter(time: Element) -> Meter | None:
 
 def _set_tempo(bar: Bar, time: float, beats_per_minute: str | None, beat_quarters: float) -> None:
     if number := re.search(r"\d+(\.\d+)?", beats_per_minute or ""):
-        bpm = float(number[0]) * beat_quarters
-        if TEMPO_RANGE_BPM[0] <= bpm <= TEMPO_RANGE_BPM[1]:
-            bar.bpm_at[time] = bpm
+        bar.set_tempo(time, float(number[0]) * beat_quarters)

@@ -1,4 +1,4 @@
-"""Song images as PNG files. The pixels alone are enough; a text chunk adds what they cannot show."""
+"""Song images as PNG files. The pixels are enough; a text chunk adds what they cannot show."""
 
 import io
 import json

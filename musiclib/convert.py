@@ -1,0 +1,67 @@
+"""Turning a score into any kind of file: picture, notation or sound."""
+
+from pathlib import PurePath
+
+from musiclib.audio.synth import SAMPLE_RATE, midi_program, synthesize
+from musiclib.errors import MusiclibError
+from musiclib.files import StrPath, replace_file
+from musiclib.score.model import Score
+from musiclib.score.read import read_score
+from musiclib.score.theory import Key
+from musiclib.score.write import WRITTEN_SUFFIXES, score_bytes
+
+SOUND_SUFFIXES = (".wav", ".mp3")
+
+
+def output_suffix(path: StrPath) -> str:
+    """The suffix of a file to be written, if it names a format."""
+    suffix = PurePath(path).suffix.lower()
+    if suffix not in WRITTEN_SUFFIXES + SOUND_SUFFIXES:
+        raise MusiclibError(f"{path} must end in .png, .mid, .musicxml, .mxl, .wav or .mp3.")
+    return suffix
+
+
+def file_bytes(
+    score: Score, suffix: str, *, polyphonic: bool = False, instrument: str = "Piano"
+) -> bytes:
+    """The score, at the pitch given, in the format that ``suffix`` names."""
+    if suffix in SOUND_SUFFIXES:
+        from musiclib.audio.encode import encode
+
+        return encode(synthesize(score, instrument=instrument), SAMPLE_RATE, suffix)
+    return score_bytes(score, suffix, polyphonic=polyphonic, program=midi_program(instrument))
+
+
+def write_score(
+    score: Score, path: StrPath, *, polyphonic: bool = False, instrument: str = "Piano"
+) -> None:
+    """Replace the file at ``path`` with the score, in the format of its suffix.
+
+    A PNG shows the melody, or every voice if ``polyphonic``. Other formats keep every voice.
+    """
+    replace_file(
+        path, file_bytes(score, output_suffix(path), polyphonic=polyphonic, instrument=instrument)
+    )
+
+
+def convert_file(
+    source: StrPath,
+    target: StrPath,
+    *,
+    polyphonic: bool = False,
+    key: Key | None = None,
+    part: int | None = None,
+    instrument: str = "Piano",
+) -> None:
+    """Read one score file and write another, of one ``part`` (counted from 0) or of all.
+
+    The music is moved to ``key`` if one is given. Otherwise a PNG is in C, and other formats keep
+    the piece's own key.
+    """
+    is_image = output_suffix(target) == ".png"
+    score = read_score(source)
+    if part is not None:
+        score = score.only_part(part)
+    if key or is_image:
+        score = score.in_key(key) if key else score.in_c()
+    write_score(score, target, polyphonic=polyphonic, instrument=instrument)

@@ -1,0 +1,1 @@
+"""Music to learn from: the built-in sets, and the library of scores to download."""

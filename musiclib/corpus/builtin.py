@@ -1,0 +1,92 @@
+"""Small sets of distinct styles, read from the corpus that is installed with music21."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from musiclib.errors import MusiclibError
+from musiclib.files import installed_folder
+from musiclib.score.model import Score
+from musiclib.score.read import parse_scores, read_score
+
+SET_SIZE = 120
+
+# One of each texture, short enough to take in at a glance.
+BUILTIN_PIECES = {
+    "Bach: Chorale, BWV 66.6": "bach/bwv66.6.mxl",
+    "Bach: Prelude in C major": "bach/bwv846.mxl",
+    "Chopin: Mazurka, Op. 6 No. 2": "chopin/mazurka06-2.krn",
+    "Foster: Jeanie with the Light Brown Hair": "leadSheet/fosterBrownHair.mxl",
+    "Handel: Lascia ch'io pianga": "handel/rinaldo/Lascia_chio_pianga.mxl",
+    "Joplin: Maple Leaf Rag": "joplin/maple_leaf_rag.mxl",
+    "Mozart: Sonata K. 545, opening": "mozart/k545/movement1_exposition.mxl",
+    "Clara Schumann: Polonaise, Op. 1 No. 1": "schumann_clara/polonaise_op1n1.mxl",
+    "Robert Schumann: Aus meinen Tränen sprießen": "schumann_robert/dichterliebe_no2.xml",
+}
+
+
+def corpus_folder() -> Path:
+    """Where music21 keeps its corpus."""
+    return installed_folder("music21") / "corpus"
+
+
+def _chorales() -> Iterator[Score]:
+    """Four-part settings, one for each tune, so that a held-out tune has not been seen."""
+    openings = set()
+    for file in sorted(corpus_folder().glob("bach/bwv[234][0-9][0-9].mxl")):
+        score = read_score(file)
+        soprano = score.pitch[score.part == 0]
+        opening = tuple(soprano[:8] - soprano[0])
+        if len(score.part_names) == 4 and opening not in openings:
+            openings.add(opening)
+            yield replace(score, title=f"Chorale BWV {file.stem.removeprefix('bwv')}")
+
+
+def _tunes(files: str, mentioning: str = "") -> Iterator[Score]:
+    """The ABC tunes whose text matches a pattern, each title once."""
+    titles = set()
+    for file in sorted(corpus_folder().glob(files)):
+        for tune in re.split(rb"(?m)^(?=X:)", file.read_bytes())[1:]:
+            if re.search(mentioning.encode(), tune):
+                score = parse_scores(tune, file.name)[0]
+                if score.title not in titles:
+                    titles.add(score.title)
+                    yield (
+                        replace(score, title=score.title.capitalize())
+                        if score.title.isupper()
+                        else score
+                    )
+
+
+_SETS = {
+    "chorales": _chorales,
+    "jigs": partial(_tunes, "oneills1850/0[789]*.abc", r"M: ?6/8"),
+    "reels": partial(_tunes, "ryansMammoth/*Reel.abc"),
+    "nursery": partial(_tunes, "essenFolksong/kinder0.abc"),
+    "chinese": partial(_tunes, "essenFolksong/han1.abc"),
+}
+BUILTIN_SETS = {
+    "chorales": "Bach chorales",
+    "jigs": "Irish jigs",
+    "reels": "Fiddle reels",
+    "nursery": "German children's songs",
+    "chinese": "Chinese folk songs",
+}
+DEFAULT_SET = "chorales"
+
+
+@cache
+def builtin_set(name: str = DEFAULT_SET) -> tuple[Score, ...]:
+    """The pieces of one of ``BUILTIN_SETS``."""
+    if name not in _SETS:
+        raise MusiclibError(f"The built-in sets are {', '.join(BUILTIN_SETS)}.")
+    return tuple(islice(_SETS[name](), SET_SIZE))
+
+
+@cache
+def builtin_piece(title: str) -> Score:
+    """One of ``BUILTIN_PIECES``."""
+    return replace(read_score(corpus_folder() / BUILTIN_PIECES[title]), title=title)
