@@ -1,12 +1,16 @@
 """Running one job on many files, on every core, with a progress bar."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
 from musiclib.errors import MusiclibError
 
 Result = TypeVar("Result")
+
+_MOST_WORKERS = 16
 
 
 def map_files(
@@ -18,17 +22,19 @@ def map_files(
 ) -> Iterator[Result | MusiclibError]:
     """Yield ``job(path)`` for each path in order, or the error for a file that it refuses."""
     attempt = partial(_attempt, job)
-    results: Iterable[Result | MusiclibError] = map(attempt, paths)
-    if parallel and len(paths) > 1:
-        from joblib import Parallel, cpu_count, delayed
+    with ExitStack() as cleanup:
+        results: Iterable[Result | MusiclibError] = map(attempt, paths)
+        if parallel and len(paths) > 1:
+            from concurrent.futures import ProcessPoolExecutor
 
-        workers = Parallel(n_jobs=min(cpu_count(), len(paths)), return_as="generator")
-        results = workers(map(delayed(attempt), paths))
-    if progress and len(paths) > 1:
-        from tqdm import tqdm
+            workers = ProcessPoolExecutor(min(os.cpu_count() or 1, len(paths), _MOST_WORKERS))
+            cleanup.callback(workers.shutdown, cancel_futures=True)
+            results = workers.map(attempt, paths)
+        if progress and len(paths) > 1:
+            from tqdm import tqdm
 
-        results = tqdm(results, total=len(paths), unit="file", leave=False, delay=0.5)
-    yield from results
+            results = tqdm(results, total=len(paths), unit="file", delay=0.5)
+        yield from results
 
 
 def _attempt(job: Callable[[str], Result], path: str) -> Result | MusiclibError:

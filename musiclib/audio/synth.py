@@ -79,7 +79,12 @@ def _play_with_fluidsynth(
 ) -> None:
     import fluidsynth
 
-    settings = {"synth.chorus.active": 0, "synth.lock-memory": 0, "synth.dynamic-sample-loading": 1}
+    settings = {
+        "synth.chorus.active": 0,
+        "synth.reverb.active": 0,
+        "synth.lock-memory": 0,
+        "synth.dynamic-sample-loading": 1,
+    }
     synth = fluidsynth.Synth(gain=0.5, samplerate=SAMPLE_RATE, channels=16, **settings)
     synth.program_select(0, synth.sfload(_soundfont()), 0, program)
     times = np.concatenate([ends, starts, [len(sound)]])
@@ -87,7 +92,7 @@ def _play_with_fluidsynth(
     now = 0
     for event in np.argsort(times, kind="stable").tolist():
         while now < times[event]:
-            count = min(times[event] - now, SAMPLE_RATE)
+            count = min(int(times[event]) - now, SAMPLE_RATE)
             stereo = synth.get_samples(count)
             sound[now : now + count] = stereo[::2] / 2 + stereo[1::2] / 2
             now += count

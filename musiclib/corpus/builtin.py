@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
+from string import capwords
 
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
@@ -34,36 +35,36 @@ def corpus_folder() -> Path:
 
 
 def _chorales() -> Iterator[Score]:
-    """Four-part settings, one for each tune, so that a held-out tune has not been seen."""
-    openings = set()
     for file in sorted(corpus_folder().glob("bach/bwv[234][0-9][0-9].mxl")):
         score = read_score(file)
-        soprano = score.pitch[score.part == 0]
-        opening = tuple(soprano[:8] - soprano[0])
-        if len(score.part_names) == 4 and opening not in openings:
-            openings.add(opening)
+        if len(score.part_names) == 4:
             yield replace(score, title=f"Chorale BWV {file.stem.removeprefix('bwv')}")
 
 
-def _tunes(files: str, mentioning: str = "") -> Iterator[Score]:
-    """The ABC tunes whose text matches a pattern, each title once."""
-    titles = set()
+def _tunes(files: str, mentioning: bytes = b"") -> Iterator[Score]:
+    """The ABC tunes whose text matches a pattern."""
     for file in sorted(corpus_folder().glob(files)):
         for tune in re.split(rb"(?m)^(?=X:)", file.read_bytes())[1:]:
-            if re.search(mentioning.encode(), tune):
+            if re.search(mentioning, tune):
                 score = parse_scores(tune, file.name)[0]
-                if score.title not in titles:
-                    titles.add(score.title)
-                    yield (
-                        replace(score, title=score.title.capitalize())
-                        if score.title.isupper()
-                        else score
-                    )
+                title = re.sub(r" -+ reel$", "", score.title, flags=re.I)
+                yield replace(score, title=capwords(title) if title.isupper() else title)
+
+
+def _each_tune_once(scores: Iterator[Score]) -> Iterator[Score]:
+    """Leave out other settings of a tune, so that a held-out piece has really not been seen."""
+    seen: set[object] = set()
+    for score in scores:
+        top = score.pitch[score.part == 0]
+        marks = {score.title, tuple(top[:8] - top[0])}
+        if not marks & seen:
+            yield score
+        seen |= marks
 
 
 _SETS = {
     "chorales": _chorales,
-    "jigs": partial(_tunes, "oneills1850/0[789]*.abc", r"M: ?6/8"),
+    "jigs": partial(_tunes, "oneills1850/0[789]*.abc", rb"M: ?6/8"),
     "reels": partial(_tunes, "ryansMammoth/*Reel.abc"),
     "nursery": partial(_tunes, "essenFolksong/kinder0.abc"),
     "chinese": partial(_tunes, "essenFolksong/han1.abc"),
@@ -83,7 +84,7 @@ def builtin_set(name: str = DEFAULT_SET) -> tuple[Score, ...]:
     """The pieces of one of ``BUILTIN_SETS``."""
     if name not in _SETS:
         raise MusiclibError(f"The built-in sets are {', '.join(BUILTIN_SETS)}.")
-    return tuple(islice(_SETS[name](), SET_SIZE))
+    return tuple(islice(_each_tune_once(_SETS[name]()), SET_SIZE))
 
 
 @cache

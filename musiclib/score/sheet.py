@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from itertools import pairwise
 
 from musiclib.score.model import TEMPO_RANGE_BPM
 from musiclib.score.theory import Key, Meter
@@ -110,7 +111,7 @@ class Sheet:
     def arrange(self, section_starts: dict[str, int], order: Iterable[str]) -> None:
         """Play named sections in ``order``, after any bars that come before the first."""
         starts = sorted({*section_starts.values(), len(self.bars)})
-        stops = dict(zip(starts, starts[1:], strict=False))
+        stops = dict(pairwise(starts))
         named = [section_starts.get(name, -1) for name in order]
         played = [range(start, stops[start]) for start in named if start in stops]
         self.form = [range(starts[0]), *played] if played else []

@@ -146,7 +146,7 @@ class _Piece:
 
 @lru_cache(maxsize=4096)
 def _chord(token: str) -> tuple[tuple[float, int | None, int], ...]:
-    """The (duration, pitch, tie flags) of each note. A rest has no pitch; a grace note no length."""
+    """The (duration, pitch, tie flags) of each note. Rests lack pitch; grace notes, length."""
     notes, duration = [], 0.0
     for note in token.split() or [""]:
         if value := re.search(r"(\d+)(?:%(\d+))?", note):

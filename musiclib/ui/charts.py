@@ -1,0 +1,34 @@
+"""One look for every Plotly chart."""
+
+import html
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+# Told apart with any colour vision, on light and dark: blue, orange, green, pink, sky, red, grey.
+PALETTE = ("#3b76e8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98")
+
+
+def chart(figure: "Figure", *, key: str | None = None, selectable: bool = False) -> Any:
+    """Draw a chart. If ``selectable``, clicking a point reruns the page and returns the event."""
+    layout = figure.layout
+    if layout.margin.t is None:
+        layout.margin = {"l": 8, "r": 8, "b": 8, "t": 48 if layout.title.text else 24}
+    if layout.legend.orientation is None:
+        layout.legend.update(orientation="h", x=0, y=1, yanchor="bottom")
+    if layout.dragmode is None:
+        layout.dragmode = False  # a finger on a chart scrolls the page
+    config = {"displayModeBar": False}
+    if selectable:
+        return st.plotly_chart(
+            figure, key=key, config=config, on_select="rerun", selection_mode="points"
+        )
+    return st.plotly_chart(figure, key=key, config=config)
+
+
+def chart_text(text: str) -> str:
+    """Text that stays text in a chart's labels, where Plotly reads tags and ``%{templates}``."""
+    return html.escape(text, quote=False).replace("%{", "%\u2060{")

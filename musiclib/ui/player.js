@@ -1,0 +1,137 @@
+// Ties a picture to the <audio> element beside it. Streamlit calls this again whenever the data
+// changes, so whatever must outlast a rerun is kept on the elements.
+
+function pauseTheOthers(event) {
+  for (const audio of document.querySelectorAll("audio")) {
+    if (audio !== event.target) audio.pause();
+  }
+}
+
+// The column at a time, with the fraction of it that has passed.
+function columnAt(edges, time) {
+  const next = edges.findIndex((edge) => edge > time + 0.001);
+  if (next < 1) return next < 0 ? edges.length - 1 : 0;
+  return next - 1 + Math.max(0, (time - edges[next - 1]) / (edges[next] - edges[next - 1]));
+}
+
+function element(tag, text, style) {
+  const made = document.createElement(tag);
+  made.textContent = text;
+  for (const [name, value] of Object.entries(style)) made.style.setProperty(name, value);
+  return made;
+}
+
+function curve({ path, colour, dashed }) {
+  const line = document.createElementNS("http://www.w3.org/2000/svg", "path");
+  line.setAttribute("d", path);
+  line.setAttribute("stroke", colour);
+  line.setAttribute("stroke-dasharray", dashed ? "6 4" : "none");
+  return line;
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  if (!window.musiclibPlaysOneSound) {
+    window.musiclibPlaysOneSound = true;
+    document.addEventListener("play", pauseTheOthers, true);
+  }
+  const part = (selector) => parentElement.querySelector(selector);
+  const { picture, only, selectable } = data;
+  part(".frame").hidden = !picture;
+  if (!picture) return;
+
+  const { edges } = picture;
+  const columns = edges.length - 1;
+  const percent = (column) => `${(100 * column) / columns}%`;
+  const audio = () => parentElement.host.closest('[class*="st-key-player-"]')?.querySelector("audio");
+  const [view, scroller, chosen, loop] = [".picture", ".scroller", ".chosen", "input"].map(part);
+
+  function seek(time, stretch = null) {
+    view.stretch = stretch;
+    if (audio()) audio().currentTime = time;
+  }
+
+  function choose(wanted) {
+    const column = Math.max(0, Math.min(columns - 1, wanted));
+    seek(edges[column]);
+    if (!selectable) return;
+    chosen.hidden = false;
+    Object.assign(chosen.style, { left: percent(column), width: percent(1) });
+    setStateValue("selected", { picture: picture.id, column });
+  }
+
+  function markButton({ start_s, end_s, label, colour }) {
+    const [left, right] = [columnAt(edges, start_s), columnAt(edges, end_s)];
+    const style = { left: percent(left), width: percent(right - left), "--colour": colour };
+    const button = element("button", label, style);
+    button.title = `${label}: play from ${start_s.toFixed(1)} s to ${end_s.toFixed(1)} s`;
+    button.onclick = () => {
+      seek(start_s, [start_s, end_s]);
+      audio()?.play();
+    };
+    return button;
+  }
+
+  function draw() {
+    if (view.pictureId !== picture.id) chosen.hidden = true;
+    view.pictureId = picture.id;
+    view.style.height = part(".labels").style.height = `${picture.height}px`;
+    view.setAttribute("aria-label", `${picture.description} Arrow keys move, space plays.`);
+    view.setAttribute("aria-valuemax", columns);
+    Object.assign(part("img"), { src: picture.source, alt: picture.description });
+    part(".strip").style.minWidth = `${picture.minWidth}px`;
+    part(".labels").style.gridTemplateRows = `repeat(${picture.rows}, minmax(0, 1fr))`;
+    part(".labels").replaceChildren(
+      ...picture.labels.map(([row, text]) => element("span", text, { "grid-row": row + 1 })),
+    );
+    part("svg").replaceChildren(...picture.curves.map(curve));
+    part(".marks").replaceChildren(...picture.marks.map(markButton));
+  }
+
+  // Skips whatever lies outside the stretches that were asked for.
+  function keepToStretches(sound) {
+    const stretches = view.stretch ? [view.stretch] : only;
+    if (!stretches || sound.paused || sound.seeking) return;
+    const next = stretches.find(([, end]) => end > sound.currentTime);
+    if (next && next[0] > sound.currentTime + 0.05) sound.currentTime = next[0];
+    if (next) return;
+    if (!loop.checked || !stretches.length) {
+      sound.pause();
+      if (view.stretch) return void (view.stretch = null);
+    }
+    sound.currentTime = stretches[0]?.[0] ?? 0;
+  }
+
+  let shownTime;
+  function follow() {
+    const sound = audio();
+    if (!sound) return;
+    sound.loop = loop.checked;
+    keepToStretches(sound);
+    if (sound.currentTime === shownTime) return;
+    shownTime = sound.currentTime;
+    const column = columnAt(edges, shownTime);
+    part(".playhead").style.left = percent(column);
+    view.setAttribute("aria-valuenow", Math.min(columns, Math.floor(column) + 1));
+    const x = (view.clientWidth * column) / columns - scroller.scrollLeft;
+    if (x < 0 || x > scroller.clientWidth - 8) scroller.scrollLeft += x - scroller.clientWidth / 8;
+  }
+
+  view.onclick = (event) => {
+    const box = view.getBoundingClientRect();
+    choose(Math.floor((columns * (event.clientX - box.left)) / box.width));
+  };
+  view.onkeydown = (event) => {
+    const now = Math.floor(columnAt(edges, audio()?.currentTime ?? 0));
+    const step = picture.minWidth ? 1 : Math.ceil(columns / 100);
+    const moves = { ArrowLeft: now - step, ArrowRight: now + step, Home: 0, End: columns - 1 };
+    if (event.key in moves) choose(moves[event.key]);
+    else if (event.key === " ") audio()?.paused ? audio().play() : audio()?.pause();
+    else return;
+    event.preventDefault();
+  };
+
+  draw();
+  clearInterval(view.timer);
+  const timer = (view.timer = setInterval(follow, 30));
+  return () => clearInterval(timer);
+}
