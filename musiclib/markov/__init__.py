@@ -1,0 +1,1 @@
+"""Variable-order Markov models of melodies and chords: counting, predicting and composing."""

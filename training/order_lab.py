@@ -1,0 +1,28 @@
+"""Run the order lab on every built-in set, so that the page need not.
+
+Run ``python -m training.order_lab`` after changing a model, a built-in set or how scores are read.
+"""
+
+import json
+from dataclasses import asdict
+
+from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
+from musiclib.files import replace_file
+from musiclib.markov.lab import LAB_FILE, Curve, order_lab
+
+
+def measure(set_name: str, model: str) -> list[Curve]:
+    """Six draws hold out each of a set's pieces once."""
+    return order_lab(builtin_set(set_name), model=model, draws=6, tunes=3)
+
+
+def main() -> None:
+    sets = {
+        name: {model: list(map(asdict, measure(name, model))) for model in ("plain", "viewpoints")}
+        for name in BUILTIN_SETS
+    }
+    replace_file(LAB_FILE, f"{json.dumps({'version': 1, 'sets': sets})}\n".encode())
+
+
+if __name__ == "__main__":
+    main()
