@@ -1,0 +1,1 @@
+"""Telling the sung parts of a recording from the instrumental ones."""

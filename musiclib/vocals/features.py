@@ -1,0 +1,77 @@
+"""What the network sees: mel spectra, relative to the sound around them."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+SAMPLE_RATE = 16_000
+HOP = 400
+WINDOW = 2 * HOP
+BANDS = 96
+SPECTRA_PER_S = SAMPLE_RATE // HOP
+SPECTRA_PER_STEP = 4
+STEPS_PER_S = SPECTRA_PER_S // SPECTRA_PER_STEP  # A detector gives one likelihood a step.
+SAMPLES_PER_STEP = SAMPLE_RATE // STEPS_PER_S
+LEVEL_REACH_STEPS = 3 * STEPS_PER_S
+
+_LOWEST_HZ, _HIGHEST_HZ = 50, 7_400
+_FLOOR = 3e-5  # Bands this far below the mean power, 45 dB, hold mostly the codec's noise.
+_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+
+
+def mel_filters() -> np.ndarray:
+    """Triangles evenly spaced on the mel scale, as (frequency bins, BANDS) weights."""
+    ends = np.log1p(np.array([_LOWEST_HZ, _HIGHEST_HZ]) / 700)
+    corners_hz = 700 * np.expm1(np.linspace(*ends, BANDS + 2))
+    bins_hz = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
+    triangles = [np.interp(bins_hz, corners_hz[at : at + 3], [0, 1, 0]) for at in range(BANDS)]
+    tilt = np.minimum(bins_hz / 2000, 1)  # Or the bass alone would set the level.
+    return (np.stack(triangles, axis=1) * tilt[:, None]).astype(np.float32)
+
+
+@cache
+def _filter_groups() -> list[tuple[slice, np.ndarray]]:
+    """Neighbouring filters with just the bins that they touch: most of the weights are zero."""
+    groups = []
+    for weights in np.hsplit(mel_filters(), 6):
+        touched = np.flatnonzero(weights.any(axis=1))
+        groups.append((slice(touched[0], touched[-1] + 1), weights[touched]))
+    return groups
+
+
+def spectra(samples: np.ndarray, *, hop: int = HOP) -> np.ndarray:
+    """The complex spectrum of every whole window, as (windows, frequency bins)."""
+    # Without a norm, NumPy works in double precision, at half the speed.
+    return np.fft.rfft(sliding_window_view(samples, WINDOW)[::hop] * _HANN, norm="ortho")
+
+
+def mel_power(spectrum: np.ndarray) -> np.ndarray:
+    """The power in each band, as (windows, BANDS)."""
+    power = np.square(np.abs(spectrum))
+    return np.hstack([power[:, bins] @ weights for bins, weights in _filter_groups()])
+
+
+def network_input(power: np.ndarray) -> np.ndarray:
+    """Two views of the mel power of whole steps, as (windows, BANDS, 2).
+
+    The first is the log power over the mean of the seconds around it, so level has no say. The
+    second takes away each band's own mean too, so equalisation and steady sounds have none.
+    """
+    steps = power.reshape(-1, SPECTRA_PER_STEP, BANDS)
+    level = _local_mean(steps.mean(axis=(1, 2), dtype=np.float64)[:, None]) + 1e-20
+    views = np.empty((*steps.shape, 2), np.float32)
+    relative = (np.log(steps / level[:, None].astype(np.float32) + _FLOOR) + 3) / 3
+    views[..., 0] = relative
+    views[..., 1] = 2 * (relative - _local_mean(relative.mean(axis=1))[:, None])
+    return views.reshape(-1, BANDS, 2)
+
+
+def _local_mean(values: np.ndarray) -> np.ndarray:
+    """The mean of the rows within ``LEVEL_REACH_STEPS`` of each row."""
+    at = np.arange(len(values))
+    first = np.maximum(at - LEVEL_REACH_STEPS, 0)
+    stop = np.minimum(at + LEVEL_REACH_STEPS + 1, len(values))
+    totals = np.zeros((len(values) + 1, values.shape[1]))
+    np.cumsum(values, axis=0, out=totals[1:])
+    return ((totals[stop] - totals[first]) / (stop - first)[:, None]).astype(values.dtype)

@@ -1,0 +1,118 @@
+"""The article's detector: a logistic regression on YAMNet's embeddings of five-second windows.
+
+YAMNet is Google's classifier of sound events (Plakal and Ellis 2020; Apache-2.0). It is not
+shipped: it comes from the file that ``MUSICLIB_YAMNET`` names, or is downloaded once.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from musiclib.errors import MusiclibError
+from musiclib.files import PACKAGE_DATA, cache_folder
+from musiclib.vocals.blocks import with_context
+from musiclib.vocals.features import SAMPLE_RATE, STEPS_PER_S
+
+REGRESSOR_FILE = PACKAGE_DATA / "vocal_regressor.npy"
+SHA256 = "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de"
+URLS = (
+    "https://tfhub.dev/google/lite-model/yamnet/classification/tflite/1?lite-format=tflite",
+    "https://storage.googleapis.com/mediapipe-assets/"
+    "yamnet_audio_classifier_with_metadata.tflite?generation=1661875980774466",
+)
+
+_FRAME_SAMPLES = 15_600
+_EMBEDDING_TENSOR = 115  # tower0/network/layer28/reduce_mean
+_REACH_S = 2
+_RMS = 0.1
+_TIMEOUT_S = 10
+
+
+def listen(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """From blocks of whole steps, yield the log odds of "vocal" a step, and an embedding a second."""
+    weights = np.load(REGRESSOR_FILE)
+    return (regress(windows, weights) for windows in embed_windows(blocks))
+
+
+def regress(windows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The log odds a step and the five-second embeddings, given the weights and then the bias."""
+    log_odds = windows @ weights[:-1] + weights[-1]
+    return log_odds.repeat(STEPS_PER_S), windows[:, windows.shape[1] // 2 :]
+
+
+def embed_windows(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """For each second, its embedding beside the mean of the five around it: (seconds, 2048)."""
+    for frames, piece in with_context(_embed_seconds(blocks), size=60, reach=_REACH_S):
+        means = [
+            frames[max(at - _REACH_S, 0) : at + _REACH_S + 1].mean(axis=0)
+            for at in range(piece.start, piece.stop)
+        ]
+        yield np.hstack([frames[piece], means])
+
+
+def _embed_seconds(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    interpreter = Interpreter(model_content=_with_embedding(yamnet_file()), num_threads=1)
+    interpreter.allocate_tensors()
+    source = interpreter.get_input_details()[0]["index"]
+    scale, zero = interpreter.get_output_details()[-1]["quantization"]
+    for samples, second in with_context(blocks, size=SAMPLE_RATE, reach=_REACH_S * SAMPLE_RATE):
+        frame = np.resize(samples[second], _FRAME_SAMPLES)
+        interpreter.set_tensor(source, frame * (_RMS / (samples.std() + 1e-9)))
+        interpreter.invoke()
+        yield (interpreter.get_tensor(_EMBEDDING_TENSOR)[0, 0].astype(np.float32) - zero) * scale
+
+
+def yamnet_file() -> Path:
+    """Where YAMNet is on this machine, after downloading it if need be."""
+    if named := os.environ.get("MUSICLIB_YAMNET"):
+        if not Path(named).is_file():
+            raise MusiclibError("MUSICLIB_YAMNET names a file that does not exist.")
+        return Path(named)
+
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    for url in URLS:
+        try:
+            downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_S)
+            folder = cache_folder("yamnet")
+            return Path(pooch.retrieve(url, SHA256, "yamnet.tflite", folder, downloader=downloader))
+        except (OSError, ValueError) as error:
+            reason = _reason(error)
+    raise MusiclibError(
+        f"YAMNet could not be downloaded from Google, because {reason}; try later, or set "
+        "MUSICLIB_YAMNET to a copy of yamnet.tflite."
+    )
+
+
+def _reason(error: Exception) -> str:
+    import requests
+
+    if isinstance(error, requests.HTTPError):
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.RequestException):
+        return "the server could not be reached"
+    if isinstance(error, OSError):
+        return "the cache folder cannot be written"
+    return "the file that came has the wrong checksum"
+
+
+@cache
+def _with_embedding(path: Path) -> bytes:
+    """The model, with its embedding added to its outputs."""
+    import flatbuffers
+    from ai_edge_litert.schema_py_generated import ModelT
+
+    content = path.read_bytes()
+    if hashlib.sha256(content).hexdigest() != SHA256:
+        raise MusiclibError("MUSICLIB_YAMNET names a file that is not Google's yamnet.tflite.")
+    model = ModelT.InitFromPackedBuf(content)
+    model.subgraphs[0].outputs = [*model.subgraphs[0].outputs, _EMBEDDING_TENSOR]
+    builder = flatbuffers.Builder(len(content))
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())

@@ -1,0 +1,1 @@
+"""Training the vocal detectors. ``python -m training.vocals --help`` tells how."""

@@ -1,0 +1,78 @@
+"""What a studio does to a track, at random."""
+
+import numpy as np
+from scipy.signal import fftconvolve, lfilter
+
+from musiclib.vocals.features import SAMPLE_RATE, WINDOW
+
+Random = np.random.Generator
+
+_BINS_HZ = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
+_OCTAVES = np.log2(np.maximum(_BINS_HZ, 40) / 40)
+
+
+def rms(samples: np.ndarray) -> float:
+    return float(np.sqrt(samples @ samples / len(samples))) + 1e-7
+
+
+def produce(samples: np.ndarray, random: Random, *, distort: float) -> np.ndarray:
+    """Compress, distort (with this probability), double, echo and reverberate a solo track."""
+    for effect, chance in (
+        (_compress, 0.5),
+        (_distort, distort),
+        (_double, 0.25),
+        (_echo, 0.2),
+        (reverberate, 0.7),
+    ):
+        if random.random() < chance:
+            samples = effect(samples / np.float32(rms(samples)), random)
+    return samples
+
+
+def _compress(samples: np.ndarray, random: Random) -> np.ndarray:
+    decay = np.exp(-1 / (SAMPLE_RATE * random.uniform(0.01, 0.08)))
+    power = lfilter([1 - decay], [1, -decay], np.square(samples)).astype(np.float32)
+    return samples * (power + random.uniform(0.02, 0.3)) ** -random.uniform(0.15, 0.4)
+
+
+def _distort(samples: np.ndarray, random: Random) -> np.ndarray:
+    return np.tanh(samples * random.uniform(0.3, 2.5))
+
+
+def _double(samples: np.ndarray, random: Random) -> np.ndarray:
+    """Add a take that wanders in time, and so in pitch."""
+    at = np.arange(len(samples))
+    knots = np.linspace(0, len(samples), random.integers(12, 50))
+    delay = np.interp(at, knots, random.uniform(200, 400, len(knots))).astype(int)
+    return samples + random.uniform(0.4, 1) * samples[np.maximum(at - delay, 0)]
+
+
+def _echo(samples: np.ndarray, random: Random) -> np.ndarray:
+    delay, gain = int(random.uniform(0.08, 0.45) * SAMPLE_RATE), random.uniform(0.08, 0.3)
+    echoed = samples.copy()
+    for repeat in (1, 2, 3):
+        echoed[repeat * delay :] += gain**repeat * samples[: -repeat * delay]
+    return echoed
+
+
+def reverberate(samples: np.ndarray, random: Random) -> np.ndarray:
+    length = int(random.uniform(0.3, 2.2) * SAMPLE_RATE)  # The time to fall by 60 dB.
+    tail = random.standard_normal(length) * np.exp(-6.9 * np.arange(length) / length)
+    tail = lfilter([1], [1, -random.uniform(0, 0.8)], tail[: length * 2 // 3])
+    tail[: random.integers(1, 800)] = 0
+    response = tail / np.linalg.norm(tail) * 10 ** (random.uniform(-20, -3) / 20)
+    response[0] = 1
+    return fftconvolve(samples, response.astype(np.float32))[: len(samples)]
+
+
+def equaliser(random: Random, *, spread_db: float) -> np.ndarray:
+    """A smooth gain for each frequency bin, sometimes with an end cut off."""
+    knots = np.linspace(0, _OCTAVES[-1], 8)
+    gain_db = np.interp(_OCTAVES, knots, random.normal(0, spread_db, len(knots)))
+    if random.random() < 0.15:
+        gain_db -= 18 * np.maximum(np.log2(random.uniform(100, 500) / 40) - _OCTAVES, 0)
+    if random.random() < 0.12:
+        gain_db -= np.clip(
+            (_BINS_HZ - random.uniform(3400, 7000)) * random.uniform(0.01, 0.2), 0, 60
+        )
+    return (10 ** (gain_db / 20)).astype(np.float32)

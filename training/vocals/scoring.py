@@ -1,0 +1,74 @@
+"""How right a timeline is, and the calibration that makes it most so."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from musiclib.vocals.detect import Analysis, Calibration
+from musiclib.vocals.features import SAMPLE_RATE, STEPS_PER_S
+from musiclib.vocals.timeline import Timeline
+from training.vocals.clips import LABELS_PER_S, Clip, flags
+
+UNCALIBRATED = Calibration(slope=1, bias=0, switch_cost=0)
+
+# Each set's say in the calibration. Labels from word timings are the most trustworthy.
+_SAY = {
+    "jamendolyrics": 4,
+    "ultrastar": 3,
+    "cambridge_mt": 1,
+    "instrumental": 1,
+    "games": 1,
+}
+_SWITCH_COSTS = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a detector made of a clip whose artist it never heard."""
+
+    clip: Clip
+    analysis: Analysis
+
+    def calibrated(self, calibration: Calibration) -> "Trial":
+        return Trial(self.clip, replace(self.analysis, calibration=calibration))
+
+
+def half_seconds(clip: Clip, timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each half second is mostly vocal, by the labels and by the timeline."""
+    spans_s = [(each.start_s, each.end_s) for each in timeline.labelled("vocal")]
+    found = flags(spans_s, round(timeline.duration_s * SAMPLE_RATE))
+    return _mostly(clip.vocal, LABELS_PER_S // 2), _mostly(found, LABELS_PER_S // 2)
+
+
+def calibrate(trials: Sequence[Trial]) -> Calibration:
+    """Fit the log odds by logistic regression (Platt 1999), and then Viterbi's transitions."""
+    from sklearn.linear_model import LogisticRegression
+
+    trials = [trial for trial in trials if trial.clip.set in _SAY]
+    clips = Counter((trial.clip.set, trial.clip.artist) for trial in trials)
+    artists = Counter(name for name, _ in clips)
+    says = [
+        _SAY[clip.set] / artists[clip.set] / clips[clip.set, clip.artist]
+        for clip in (trial.clip for trial in trials)
+    ]
+    truths = [_mostly(trial.clip.vocal, LABELS_PER_S // STEPS_PER_S) for trial in trials]
+    lengths = np.array([len(truth) for truth in truths])
+    outputs = [trial.analysis.output[:n] for trial, n in zip(trials, lengths, strict=True)]
+    fit = LogisticRegression(C=1e6).fit(
+        np.concatenate(outputs)[:, None], np.concatenate(truths), np.repeat(says / lengths, lengths)
+    )
+    slope, bias = round(float(fit.coef_[0, 0]), 3), round(float(fit.intercept_[0]), 3)
+
+    def accuracy(calibration: Calibration) -> float:
+        pairs = (
+            half_seconds(t.clip, t.calibrated(calibration).analysis.timeline()) for t in trials
+        )
+        return float(np.dot(says, [np.mean(truth == found) for truth, found in pairs]))
+
+    return max((Calibration(slope, bias, cost) for cost in _SWITCH_COSTS), key=accuracy)
+
+
+def _mostly(vocal: np.ndarray, size: int) -> np.ndarray:
+    return vocal[: len(vocal) // size * size].reshape(-1, size).mean(axis=1) >= 0.5
