@@ -41,6 +41,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
     polyphonic = st.toggle("Every voice", key="voices", bind="query-params")
     fold = st.toggle("Fold to two octaves", key="fold", bind="query-params")
+files = st.container()
 
 chosen = piece if part is None else piece.only_part(part)
 with picture, problems():
@@ -55,7 +56,8 @@ with picture, problems():
         f"**{piece.key}**, {piece.meter}, shown in {shown.key}. {notes}, and rests are red. "
         "Download the PNG, paint on it if you like, and upload it to get the music back."
     )
-    downloads(replace(shown, title=piece.title), polyphonic=polyphonic)
+    with files:
+        downloads(replace(shown, title=piece.title), polyphonic=polyphonic)
 
 st.subheader("The first bars, in the piece's own key", anchor=False)
 sheet_music(chosen.first_bars(8))

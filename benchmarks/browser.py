@@ -1,4 +1,4 @@
-"""Running the app on loopback and using it in Chromium, for the benchmarks and the browser tests."""
+"""Running the app on loopback and using it in Chromium, for benchmarks and browser tests."""
 
 import os
 import shutil

@@ -44,7 +44,7 @@ class Tempo:
 class Score:
     """A piece, one array entry a note, kept sorted by onset and then pitch.
 
-    ``part`` indexes ``part_names``. ``signature_sharps`` is the opening key signature, if the
+    ``part`` indexes ``part_names``. ``signature_sharps`` is the home key signature, if the
     file has one. ``known_key`` overrides the estimate in ``key``.
 
     >>> tune = Score.from_notes([(0, 1, 67), (1, 1, 71), (2, 1, 74), (3, 4, 67)])

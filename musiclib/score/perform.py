@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from musiclib.limits import Limits
+from musiclib.score.key import home_signature
 from musiclib.score.model import (
     DEFAULT_TEMPO_BPM,
     EPSILON_QUARTERS,
@@ -46,6 +47,7 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
     stretch = np.cumsum(np.diff(order, prepend=-1) != 1)[played]
     duration = _merge_ties(onset, duration, instrument * 1000 + pitch, tie, stretch)
     kept = duration > 0
+    signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
     used, part = np.unique(staff[kept], return_inverse=True)
     return Score(
         onset[kept],
@@ -56,7 +58,7 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
         part_names=tuple(sheet.staves[each].name for each in used),
         bar_runs=_bar_runs(starts.tolist(), lengths.tolist(), [meters[i] for i in order]),
         tempos=_tempos(sheet.bars, order, starts.tolist()),
-        signature_sharps=sheet.signature_sharps,
+        signature_sharps=home_signature(signatures, len(sheet.bars)),
         known_key=sheet.known_key,
     )
 

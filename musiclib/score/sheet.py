@@ -62,6 +62,7 @@ class Bar:
     filled_quarters: float = 0.0  # the longest voice; 0 if only whole-bar rests stand in it
     rest_quarters: float = 0.0  # the length given to a whole-bar rest
     meter: Meter | None = None  # set where it changes
+    sharps: int | None = None  # the key signature, set where it changes
     bpm_at: dict[float, float] = field(default_factory=dict)  # by quarters into the bar
     starts_repeat: bool = False
     repeat_times: int = 0  # how often the passage that ends here is played; 0 without a repeat
@@ -95,7 +96,6 @@ class Sheet:
     """
 
     title: str = ""
-    signature_sharps: int | None = None
     known_key: Key | None = None
     form: list[range] = field(default_factory=list)  # sections of bars as played, if it is given
     bars: list[Bar] = field(default_factory=list)

@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
+[data-testid="stFileUploaderDropzone"] { padding: 0 .75rem 0 0; flex-flow: row wrap; align-items: center }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
 </style>"""
 _HEAVY_JOB = threading.RLock()  # one at a time bounds memory, and leaves a core for everyone else

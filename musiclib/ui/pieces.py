@@ -53,7 +53,7 @@ def choose_piece() -> Score:
 
 
 def choose_training_set(*, key: str = "music", default: str = DEFAULT_SET) -> TrainingSet:
-    """A menu of sets with an uploader under it. Until there are pieces, the default set stands in."""
+    """A menu of sets above an uploader. Until there are pieces, the default set stands in."""
     menu, choice, upload = st.container(), st.container(), st.container()
     with upload:
         files = st.file_uploader(

@@ -78,6 +78,7 @@ export default function ({ parentElement, data, setStateValue }) {
     view.setAttribute("aria-label", `${picture.description} Arrow keys move, space plays.`);
     view.setAttribute("aria-valuemax", columns);
     Object.assign(part("img"), { src: picture.source, alt: picture.description });
+    view.style.setProperty("--column", picture.minWidth ? percent(1) : "0");
     part(".strip").style.minWidth = `${picture.minWidth}px`;
     part(".labels").style.gridTemplateRows = `repeat(${picture.rows}, minmax(0, 1fr))`;
     part(".labels").replaceChildren(

@@ -1,4 +1,4 @@
-"""A visitor's own pieces. They live in that visitor's session, and follow them from page to page."""
+"""A visitor's own pieces. They live in that visitor's session, and appear on every page."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -128,7 +128,7 @@ class _Tune:
         if parsed := abc_fields.parse_key(value):
             voice.signature = abc_fields.parse_alterations(parsed[0], value)
             if not self.has_body and not voice.transposition % 12:
-                self.sheet.signature_sharps, self.sheet.known_key = parsed
+                voice.bar.sharps, self.sheet.known_key = parsed
         short_bars = voice.meter is not None and voice.meter.bar_quarters < 3
         voice.unit_quarters = voice.unit_quarters or (0.25 if short_bars else 0.5)
         self.has_body = True  # the key is the header's last field

@@ -129,8 +129,8 @@ class _Piece:
             sheet.bars[-1].meter = Meter.if_playable(count if unit else 2 * count, unit or 1)
         elif tempo := re.match(r"\*MM(\d+(\.\d+)?)", token):
             sheet.bars[-1].set_tempo(self.time, float(tempo[1]))
-        elif token.startswith("*k[") and sheet.signature_sharps is None:
-            sheet.signature_sharps = token.count("#") - token.count("-")
+        elif token.startswith("*k["):
+            sheet.bars[-1].sharps = token.count("#") - token.count("-")
         elif (key := re.fullmatch(r"\*([A-Ga-g][#-]?):", token)) and not sheet.notes:
             sheet.known_key = Key.parse(key[1] + "m" * key[1].islower())
         elif token.startswith('*I"'):

@@ -9,6 +9,7 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
+from musiclib.score.key import home_signature
 from musiclib.score.model import EPSILON_QUARTERS, TEMPO_RANGE_BPM, BarRun, Score, Tempo
 from musiclib.score.quantize import quantize
 from musiclib.score.theory import Meter, spell
@@ -46,7 +47,7 @@ def read_midi(content: bytes, limits: Limits) -> Score:
         each.time * tick: round(float(np.clip(6e7 / max(each.mspq, 1), *TEMPO_RANGE_BPM)), 3)
         for each in midi.tempos
     }
-    signatures = [each.key for each in midi.key_signatures if abs(each.key) <= 7]
+    signatures = {each.time: each.key for each in midi.key_signatures if abs(each.key) <= 7}
     return Score(
         onset,
         end - onset,
@@ -56,7 +57,7 @@ def read_midi(content: bytes, limits: Limits) -> Score:
         bar_runs=_bar_runs(midi),
         tempos=tuple(Tempo(*each) for each in sorted(tempos.items())),
         # Most sequencers write C major whatever the music.
-        signature_sharps=next(iter(signatures), 0) or None,
+        signature_sharps=home_signature(signatures, ticks.max()) or None,
     )
 
 

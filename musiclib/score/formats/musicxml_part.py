@@ -62,7 +62,7 @@ class PartReader:
                 duration = self._duration(fields)
                 if "chord" not in fields:
                     onset = time
-                    time += duration
+                    time = max(0.0, time + duration)
                 if "step" in fields:
                     if duration and "cue" not in fields:
                         self._add_note(fields, onset, duration)
@@ -87,7 +87,7 @@ class PartReader:
         if "duration" not in fields:
             return _note_value_quarters(fields)
         duration = float(fields["duration"].text or "") / self.divisions
-        if not 0 <= duration < math.inf:
+        if not math.isfinite(duration):
             raise ValueError(duration)
         if "actual-notes" in fields:
             # Whole divisions cannot hold every tuplet, so programs round them.
@@ -115,6 +115,8 @@ class PartReader:
         pitch += self.transpositions.get(staff, self.transpositions[_ALL_STAVES])
         if "alter" in fields:
             pitch += math.floor(float(fields["alter"].text or 0) + 0.5)
+        if duration < 0:  # Finale balances some nested tuplets so
+            duration = _note_value_quarters(fields)
         tie = 0
         if "tie" in fields or "tied" in fields:
             for mark in fields["note"].iter("tie", "tied"):
@@ -148,9 +150,9 @@ class PartReader:
         if (time := attributes.find("time")) is not None:
             bar.meter = bar.meter or _meter(time)
         fifths = attributes.findtext("key/fifths")
-        if fifths and self.sheet.signature_sharps is None and not self.drum_staves:
+        if fifths and bar.sharps is None and not self.drum_staves:
             moved = (7 * self.transpositions[_ALL_STAVES] + 6) % 12 - 6
-            self.sheet.signature_sharps = int(fifths) + moved
+            bar.sharps = int(fifths) + moved
 
     def _read_barline(self, barline: Element, bar: Bar, time: float) -> None:
         for mark in barline:
