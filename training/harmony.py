@@ -2,11 +2,10 @@
 
 import io
 from dataclasses import replace
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
+from musiclib.corpus.builtin import corpus_folder
 from musiclib.files import find_files, replace_file
 from musiclib.harmony.export import save_embedding
 from musiclib.harmony.settings import OURS, PAPER
@@ -64,10 +63,7 @@ def without_quotations(pieces: list[Ints], tests: list[Ints]) -> list[Ints]:
 
 def training_slices() -> list[Ints]:
     """music21's corpus and the CC0 songs, less any piece that is or quotes a prelude."""
-    music21 = find_spec("music21")
-    assert music21 and music21.origin  # noqa: PT018
-    corpus = Path(music21.origin).parent / "corpus"
-    folders = [*(corpus / each for each in COMPOSERS), data_folder() / "scores" / "lieder"]
+    folders = [*(corpus_folder() / each for each in COMPOSERS), data_folder() / "scores" / "lieder"]
     files = [
         each for each in find_files(folders, {".mxl", ".musicxml", ".xml"}) if "bwv846" not in each
     ]

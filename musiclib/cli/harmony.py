@@ -1,6 +1,7 @@
 """``musiclib harmony``: train, test and export vectors for slices of music."""
 
 import json
+from typing import Any
 
 import click
 
@@ -23,7 +24,6 @@ def harmony() -> None:
 @harmony.command()
 @click.argument("paths", nargs=-1)
 @click.option("--output", "-o", required=True, metavar="FILE", help=_OUTPUT_HELP)
-@click.option("--set", "set_name", metavar="NAME", help="A built-in set to train on as well.")
 @click.option("--paper", is_flag=True, help="Start from the paper's settings instead of ours.")
 @click.option("--window", type=int, help="Beats of context on either side.  [default: 4]")
 @click.option("--size", type=int, help="Dimensions in a vector.  [default: 64]")
@@ -34,26 +34,22 @@ def harmony() -> None:
 )
 @click.option("--shuffled", is_flag=True, help="Shuffle the slices first, to make a control.")
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same vectors.")
-def train(
-    paths: tuple[str, ...], output: str, set_name: str | None, paper: bool, **options: int | None
-) -> None:
-    """Train vectors on score files and folders, or without any on a built-in set."""
-    from dataclasses import asdict
+def train(paths: tuple[str, ...], output: str, paper: bool, **options: Any) -> None:
+    """Train vectors on score files, folders and built-in sets (by default, chorales)."""
+    import dataclasses
 
     from tqdm import tqdm
 
     from musiclib.cli.inputs import training_scores
-    from musiclib.corpus.builtin import builtin_set
     from musiclib.harmony.export import output_suffix, save_embedding
-    from musiclib.harmony.settings import OURS, PAPER, EmbeddingSettings
+    from musiclib.harmony.settings import OURS, PAPER
     from musiclib.harmony.train import require_gensim, train_embedding
 
     chosen = {name: value for name, value in options.items() if value is not None}
-    settings = EmbeddingSettings(**asdict(PAPER if paper else OURS) | chosen)
+    settings = dataclasses.replace(PAPER if paper else OURS, **chosen)
     output_suffix(output)
     require_gensim()
-    scores = [*builtin_set(set_name or "chorales")] if set_name or not paths else []
-    scores += training_scores(paths) if paths else []
+    scores = training_scores(paths)
     with tqdm(total=1.0, desc="Training", bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
         trained = train_embedding(scores, settings, progress=lambda done: bar.update(done - bar.n))
     save_embedding(trained, output)
@@ -66,11 +62,11 @@ def train(
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def report(embedding: str, piece: str | None, as_json: bool) -> None:
     """Run the paper's experiments, beside both controls."""
-    from musiclib.corpus.builtin import builtin_set
+    from musiclib.corpus.builtin import builtin_piece
     from musiclib.harmony.report import harmony_report
     from musiclib.score.read import read_score
 
-    score = read_score(piece) if piece else builtin_set("chorales")[0]
+    score = read_score(piece) if piece else builtin_piece("Chopin: Mazurka, Op. 6 No. 2")
     result = harmony_report(embedding, piece=score)
     click.echo(json.dumps(result.as_dict(), ensure_ascii=False) if as_json else str(result))
 

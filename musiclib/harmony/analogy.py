@@ -53,8 +53,8 @@ def progression_angles(embedding: Embedding, progression: str = "I→V") -> Floa
 
 
 def angles_by_steps(angles: Floats) -> Floats:
-    """The mean angle between keys that are 1 to 6 steps apart round the circle of fifths."""
-    return np.array([np.roll(angles, -steps, axis=1).trace() / 12 for steps in range(1, 7)])
+    """The angles (6, 12) between keys that are 1 to 6 steps apart round the circle of fifths."""
+    return np.array([np.roll(angles, -steps, axis=1).diagonal() for steps in range(1, 7)])
 
 
 def fit_rotation(embedding: Embedding, semitones: int, *, held_out: ArrayLike = TRIADS) -> Vectors:

@@ -7,10 +7,10 @@ import numpy as np
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, replace_file
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.names import chord, note_names
+from musiclib.harmony.names import chord
 from musiclib.harmony.slices import word
 from musiclib.harmony.storage import embedding_bytes
-from musiclib.score.theory import PITCH_CLASS_NAMES
+from musiclib.score.theory import spell
 
 DUMMY_WORD = "UNK"
 
@@ -34,7 +34,7 @@ def projector_labels(embedding: Embedding) -> bytes:
     rows = ["name\tslice\tnotes\troot\tquality\tcount"]
     for slice_, count in zip(embedding.slices.tolist(), embedding.counts, strict=True):
         named = chord(slice_)
-        cells = named.name, word(slice_), note_names(slice_), PITCH_CLASS_NAMES[named.root]
+        cells = named.name, word(slice_), named.notes, spell(named.fifths[0])
         rows.append("\t".join([*cells, named.quality, str(count)]))
     return _lines(rows)
 

@@ -16,7 +16,7 @@ def chord_finding(subject: Experiments, mode: Mode) -> str:
     """Whether the chords of a key lie nearer its tonic than foreign ones do."""
     passed, overlap, shuffled = (each.chords[mode].keys_passed for each in with_controls(subject))
     if passed >= max(overlap, shuffled) + _CLEAR_LEAD_KEYS:
-        verdict = "So this is learned from the order of the chords, not from the notes they share."
+        verdict = "So this is learned from the company that chords keep, not from shared notes."
     else:
         verdict = "So these vectors do not clearly beat the controls."
     text = (
@@ -54,16 +54,17 @@ def key_finding(subject: Experiments, mode: Mode) -> str:
 def angle_finding(subject: Experiments, progression: str) -> str:
     """Whether a progression is the same vector in every key."""
     found, overlap, shuffled = (
-        angles_by_steps(each.angles[progression]) for each in with_controls(subject)
+        angles_by_steps(each.angles[progression]).mean(axis=1) for each in with_controls(subject)
     )
     if np.isnan(found).any():
         return f"Some keys' {progression} chords have no vector, so the angles are incomplete."
     verdict = "so it is not" if found.mean() > 45 else "so it nearly is"
+    spread = angles_by_steps(subject.angles[progression]).std(axis=1).mean()
     return (
         f"If {progression} were one direction, as man→woman is for words, its vectors would meet "
-        f"at 0° in all keys. They meet at {_degrees(found)}, by how far apart the keys are, "
-        f"{verdict}. "
-        f"Note overlap gives {_degrees(overlap)}, and shuffled slices {_degrees(shuffled)}."
+        f"at 0° in all keys. They meet at {_degrees(found)}, {verdict}. Pairs of keys that are "
+        f"equally far apart agree to about {spread:.0f}°, the regularity that the paper looked "
+        f"for. Note overlap gives {_degrees(overlap)}, and shuffled slices {_degrees(shuffled)}."
     )
 
 

@@ -10,70 +10,87 @@ from numpy.typing import ArrayLike
 from musiclib.errors import MusiclibError
 from musiclib.harmony.slices import SILENCE, SIZES, pitch_classes, slice_of, transposed
 from musiclib.score.model import Ints
-from musiclib.score.theory import PITCH_CLASS_NAMES, Key, Mode
+from musiclib.score.theory import Key, Mode, spell
 
 FIFTHS = np.arange(12) * 7 % 12  # pitch classes round the circle of fifths, from C
 
-# Suffix, quality and semitones above the root. Where two fit a slice, the earlier names it.
+# Suffix, quality, and each note in fifths above the root, which also spells it. Where two types
+# fit a slice, the earlier names it.
 _CHORD_TYPES = (
-    ("7", "dominant seventh", (0, 4, 7, 10)),
-    ("m7", "minor seventh", (0, 3, 7, 10)),
-    ("maj7", "major seventh", (0, 4, 7, 11)),
-    ("m7b5", "half-diminished seventh", (0, 3, 6, 10)),
-    ("dim7", "diminished seventh", (0, 3, 6, 9)),
-    ("", "major", (0, 4, 7)),
-    ("m", "minor", (0, 3, 7)),
-    ("dim", "diminished", (0, 3, 6)),
+    ("7", "dominant seventh", (0, 4, 1, -2)),
+    ("m7", "minor seventh", (0, -3, 1, -2)),
+    ("maj7", "major seventh", (0, 4, 1, 5)),
+    ("m7b5", "half-diminished seventh", (0, -3, -6, -2)),
+    ("dim7", "diminished seventh", (0, -3, -6, -9)),
+    ("", "major", (0, 4, 1)),
+    ("m", "minor", (0, -3, 1)),
+    ("dim", "diminished", (0, -3, -6)),
     ("aug", "augmented", (0, 4, 8)),
-    ("sus4", "suspended", (0, 5, 7)),
+    ("sus4", "suspended", (0, -1, 1)),
 )
-_INTERVALS = {quality: intervals for _, quality, intervals in _CHORD_TYPES}
+_ON_C = {quality: slice_of(7 * np.array(steps)) for _, quality, steps in _CHORD_TYPES}
+_MIDDLE_FIFTHS = 2  # D, the middle of the white keys
 _MOST_ADDED_NOTES = 2
 _NOTE = r"[A-G][#♯b♭]?"
 
 
 @dataclass(frozen=True)
 class Chord:
-    """A slice's name, its root's pitch class and its quality, which is "other" if not exact."""
+    """A slice's name, its quality ("other" if not exact), and its notes in fifths above C."""
 
     name: str
-    root: int
     quality: str
+    fifths: tuple[int, ...]
+
+    @property
+    def root(self) -> int:
+        """The pitch class of the first note."""
+        return self.fifths[0] * 7 % 12
+
+    @property
+    def notes(self) -> str:
+        """The notes by name: ``E G# B``."""
+        return " ".join(map(spell, self.fifths))
 
 
 def triad(root: ArrayLike, mode: Mode) -> Ints:
     """The major or minor triad on each of these pitch classes."""
-    return transposed(slice_of(_INTERVALS[mode]), root)
+    return transposed(_ON_C[mode], root)
 
 
 @cache
 def exact_chords() -> dict[int, Chord]:
     """Every slice that is exactly a triad, a seventh or a suspended fourth."""
     chords: dict[int, Chord] = {}
-    for suffix, quality, intervals in _CHORD_TYPES:
-        for root, root_name in enumerate(PITCH_CLASS_NAMES):
-            slice_ = slice_of(root + step for step in intervals)
-            chords.setdefault(slice_, Chord(root_name + suffix, root, quality))
+    for suffix, quality, steps in _CHORD_TYPES:
+        spellings = np.add.outer(np.arange(-7, 13), steps)
+        plainest_first = np.argsort(abs(spellings.mean(axis=1) - _MIDDLE_FIFTHS), kind="stable")
+        for fifths in spellings[plainest_first]:
+            named = Chord(spell(fifths[0]) + suffix, quality, tuple(fifths.tolist()))
+            chords.setdefault(slice_of(7 * fifths), named)
     return chords
-
-
-def note_names(slice_: int) -> str:
-    """A slice's notes: ``C E G``."""
-    return " ".join(PITCH_CLASS_NAMES[each] for each in pitch_classes(slice_))
 
 
 @cache  # bounded: there are 4,096 slices
 def chord(slice_: int) -> Chord:
     """The chord that a slice is, or holds with a note or two added, or else its notes."""
     if slice_ == SILENCE:
-        return Chord("rest", 0, "other")
+        return Chord("rest", "other", ())
     if slice_ in exact_chords():
         return exact_chords()[slice_]
     for inner, known in exact_chords().items():
-        added = slice_ & ~inner
-        if slice_ & inner == inner and SIZES[added] <= _MOST_ADDED_NOTES:
-            return Chord("+".join([known.name, *note_names(added).split()]), known.root, "other")
-    return Chord(f"({note_names(slice_)})", pitch_classes(slice_)[0], "other")
+        if slice_ & inner == inner and SIZES[slice_ ^ inner] <= _MOST_ADDED_NOTES:
+            added = _spelled(slice_ ^ inner, around=round(np.mean(known.fifths)))
+            return Chord("+".join([known.name, *map(spell, added)]), "other", known.fifths + added)
+    centres = sorted(range(-1, 6), key=lambda centre: abs(centre - _MIDDLE_FIFTHS))
+    fifths = min((_spelled(slice_, around=centre) for centre in centres), key=np.ptp)
+    return Chord(f"({' '.join(map(spell, fifths))})", "other", fifths)
+
+
+def _spelled(slice_: int, *, around: int) -> tuple[int, ...]:
+    """Each note's nearest place to ``around`` on the line of fifths, from Fb to B#."""
+    lowest = min(max(around - 6, -8), 1)
+    return tuple((7 * each - lowest) % 12 + lowest for each in pitch_classes(slice_))
 
 
 def chord_name(slice_: int) -> str:
@@ -88,8 +105,8 @@ def parse_chord(text: str) -> int:
         return slice_of(map(int, text.split(".")))
     if re.fullmatch(rf"\({_NOTE}( {_NOTE})*\)|{_NOTE}( +{_NOTE})+", text):
         return slice_of(Key.parse(note).tonic for note in text.strip("()").split())
-    for suffix, _, intervals in _CHORD_TYPES:
+    for suffix, quality, _ in _CHORD_TYPES:
         if match := re.fullmatch(rf"({_NOTE}){suffix}((?:\+{_NOTE})*)", text):
             root, *added = (Key.parse(note).tonic for note in (match[1] + match[2]).split("+"))
-            return slice_of([*(root + step for step in intervals), *added])
+            return int(transposed(_ON_C[quality], root)) | slice_of(added)
     raise MusiclibError(f"“{text}” is not a chord; write one like F#m, G7, C E G or 0.4.7.")

@@ -89,7 +89,7 @@ def _measures(run: Experiments, piece: Score | None) -> dict[str, float]:
     for mode in MODES:
         measures[f"Keys: rank correlation, {mode}"] = round(run.keys[mode].correlation, 3)
     for progression, angles in run.angles.items():
-        fifth, *_, tritone = angles_by_steps(angles).round(1).tolist()
+        fifth, *_, tritone = angles_by_steps(angles).mean(axis=1).round(1).tolist()
         measures[f"Angle of {progression}, keys a fifth apart"] = fifth
         measures[f"Angle of {progression}, keys a tritone apart"] = tritone
     measures["Analogy: solved by adding, %"] = round(100 * run.analogies.by_adding, 1)

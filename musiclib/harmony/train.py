@@ -16,7 +16,7 @@ Progress = Callable[[float], object]
 
 _DUMMY_WORD = "dummy"
 _LONGEST_SENTENCE = 10_000  # gensim silently drops what comes after
-_WORDS_TO_LEARN_FROM = 1_200_000  # what automatic epochs aim at
+_WORDS_TO_LEARN_FROM = 800_000  # what automatic epochs aim at
 _AUTOMATIC_EPOCHS = (2, 100)
 _PROGRESS_STEPS = 50
 

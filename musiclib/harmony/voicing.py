@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from musiclib.errors import MusiclibError
 from musiclib.harmony.names import chord
 from musiclib.harmony.slices import (
     beat_edges_quarters,
@@ -15,6 +16,7 @@ from musiclib.harmony.slices import (
 from musiclib.score.model import Ints, Score
 
 _MIDDLE_C = 60
+_MOST_NOTE_BEATS = 500_000
 
 
 def chord_score(slices: list[int], *, quarters: float = 2.0) -> Score:
@@ -36,6 +38,8 @@ def revoiced(score: Score, slices: Ints) -> Score:
     edges = beat_edges_quarters(score)
     first, last = beat_spans(score)
     lengths = last - first + 1
+    if lengths.sum() > max(_MOST_NOTE_BEATS, 4 * len(score)):
+        raise MusiclibError("This piece holds too many notes for too long to be voiced again.")
     note = np.repeat(np.arange(len(score)), lengths)  # one entry for each beat of each note
     beat = np.arange(len(note)) - (lengths.cumsum() - lengths - first)[note]
 

@@ -77,6 +77,21 @@ def test_names(text, name):
     assert chord_name(parse_chord(text)) == name
 
 
+@pytest.mark.parametrize(
+    ("name", "notes"),
+    [
+        ("E", "E G# B"),
+        ("Db", "Db F Ab"),
+        ("G#m", "G# B D#"),
+        ("F#dim7", "F# A C Eb"),
+        ("(E G#)", "E G#"),
+    ],
+)
+def test_notes_are_spelled_as_in_the_chord(name, notes):
+    named = chord(parse_chord(name))
+    assert (named.name, named.notes) == (name, notes)
+
+
 @pytest.mark.parametrize("text", ["", "H", "0.12", "Cmaj13", "C+"])
 def test_what_is_no_chord_is_refused(text):
     with pytest.raises(MusiclibError, match="is not a chord"):

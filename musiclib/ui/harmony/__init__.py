@@ -1,0 +1,1 @@
+"""The parts of the Harmony page, one module a tab."""

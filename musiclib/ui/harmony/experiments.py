@@ -1,0 +1,130 @@
+"""The Chords, Keys and Analogy tabs: a chart and its finding, beside both controls."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from musiclib.harmony import findings
+from musiclib.harmony.analogy import PROGRESSIONS, TRIADS, solve_analogy
+from musiclib.harmony.chords import FAR, NEAR, NUMERALS, numeral_triads
+from musiclib.harmony.embedding import Neighbour
+from musiclib.harmony.experiments import Experiments, with_controls
+from musiclib.harmony.keys import MODES, circle
+from musiclib.harmony.names import FIFTHS, chord_name, triad
+from musiclib.harmony.slices import transposed
+from musiclib.score.theory import spell
+from musiclib.ui.charts import chart
+from musiclib.ui.harmony.explorer import chords_mp3
+from musiclib.ui.harmony.figures import analogy_figure, chord_figure, matrix_figure
+from musiclib.ui.page import problems
+from musiclib.ui.player import player
+
+CONTROLS_NOTE = (
+    "The controls: **note overlap** learns nothing and only compares the notes of two slices; "
+    "**shuffled slices** is our model, trained after jumbling the order of all the music."
+)
+
+
+def show_chords(subject: Experiments) -> None:
+    """Distances from a chosen tonic to the other triads."""
+    keys = [key for mode in MODES for key in circle(mode)]
+    menu, finding = st.columns([1, 4], vertical_alignment="bottom")
+    key = menu.selectbox("Tonic", keys, key="tonic", bind="query-params")
+    finding.markdown(findings.chord_finding(subject, key.mode))
+    chart(chord_figure(with_controls(subject), key.tonic, key.mode), key="chords")
+
+    home = int(triad(key.tonic, key.mode))
+    triads = dict(zip(NUMERALS, numeral_triads(key.tonic).tolist(), strict=True))
+    for column, numerals in zip(st.columns(2), (NEAR[key.mode], FAR[key.mode]), strict=True):
+        with column:
+            names = (f"{each} ({chord_name(triads[each])})" for each in numerals)
+            st.caption(f"Hear {chord_name(home)} go to {', '.join(names)}")
+            pairs = (chord for each in numerals for chord in (home, triads[each]))
+            player(chords_mp3(*pairs), key=f"chords-{numerals == NEAR[key.mode]}")
+    st.caption(CONTROLS_NOTE)
+
+
+def show_keys(subject: Experiments) -> None:
+    """The key-similarity matrices, major and minor."""
+    st.markdown(
+        "Each of Bach's 24 preludes is moved into all 12 keys, and its slices averaged. The charts "
+        "give the cosine distance between those averages, in fifths order: dark is near."
+    )
+    for mode in MODES:
+        st.subheader(f"{mode.capitalize()} keys", anchor=False)
+        names = [spell(key.tonic_fifths) for key in circle(mode)]
+        _matrices(subject, lambda run, mode=mode: run.keys[mode].distances, names, key=mode)
+        st.markdown(findings.key_finding(subject, mode))
+    st.caption(f"{CONTROLS_NOTE} Each chart has its own scale.")
+    st.caption(
+        "The preludes are from the Well-Tempered Clavier I, as encoded in When in Rome "
+        "(Mark Gotham and contributors, CC BY-SA 4.0). Our embeddings were not trained on them."
+    )
+
+
+def show_analogy(subject: Experiments) -> None:
+    """One analogy, how often each method is right, and the angles between progressions."""
+    question, score = st.columns([2, 3], gap="large")
+    with question, problems():
+        _ask_analogy(subject)
+    with score:
+        chart(analogy_figure(with_controls(subject)), key="analogies")
+    st.markdown(findings.analogy_finding(subject))
+
+    st.subheader("Is a progression one direction?", anchor=False)
+    progression = st.segmented_control(
+        "Degrees between its vectors in each two keys",
+        list(PROGRESSIONS),
+        default="I→V",
+        required=True,
+        key="progression",
+        bind="query-params",
+    )
+    names = [chord_name(each) for each in transposed(PROGRESSIONS[progression][0], FIFTHS)]
+    _matrices(subject, lambda run: run.angles[progression], names, key="angles", unit="°")
+    st.markdown(findings.angle_finding(subject, progression))
+    st.caption(CONTROLS_NOTE)
+
+
+def _ask_analogy(subject: Experiments) -> None:
+    names = list(map(chord_name, TRIADS))
+    with st.container(horizontal=True):
+        a, b, c = (
+            st.selectbox(label, names, index, key=key, bind="query-params", width=100)
+            for index, (key, label) in enumerate({"a": "Chord", "b": "is to", "c": "as"}.items())
+        )
+    answer = solve_analogy(subject.embedding, a, b, c, count=3)
+    if answer.expected is None:
+        st.markdown(f"No transposition takes {a} to {c}, so only adding answers.")
+    else:
+        st.markdown(f"{a} is to {b} as {c} is to **{chord_name(answer.expected)}**, in theory.")
+        st.markdown(_verdict(f"Rotating {b}", answer.by_rotating, answer.expected))
+    st.markdown(_verdict(f"Adding, {b} − {a} + {c},", answer.by_adding, answer.expected))
+    if answers := answer.by_rotating or answer.by_adding:
+        asked = map(subject.embedding.require, (a, b, c))
+        st.caption(f"Hear {a}, {b}, {c}, {answers[0].name}")
+        player(chords_mp3(*asked, answers[0].slice), key="analogy")
+
+
+def _verdict(method: str, answers: list[Neighbour], expected: int | None) -> str:
+    if not answers:
+        return f"{method} has no other slice to give."
+    best, *others = answers
+    badge = ":green-badge[right]" if best.slice == expected else ":orange-badge[wrong]"
+    then = ", ".join(each.name for each in others)
+    return f"{method} gives **{best.name}** {badge if expected else ''} :gray[next: {then}]"
+
+
+def _matrices(
+    subject: Experiments,
+    values: Callable[..., np.ndarray],
+    names: list[str],
+    *,
+    key: str,
+    unit: str = "",
+) -> None:
+    for index, (column, run) in enumerate(zip(st.columns(3), with_controls(subject), strict=True)):
+        title = f"Control: {run.label.lower()}" if index else run.label
+        with column:
+            chart(matrix_figure(values(run), names, title=title, unit=unit), key=f"{key}-{index}")

@@ -1,0 +1,121 @@
+"""Plotly figures for the experiments. Each sets an embedding beside the two controls."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from musiclib.harmony.chords import FAR, NEAR, NUMERALS, numeral_triads
+from musiclib.harmony.experiments import Experiments
+from musiclib.harmony.names import chord_name
+from musiclib.score.theory import Mode
+from musiclib.ui.charts import PALETTE
+from musiclib.ui.page import on_phone
+
+# The subject, note overlap and shuffled slices differ in shape as well as colour.
+_COLOURS = (PALETTE[0], PALETTE[1], PALETTE[-1])
+_SYMBOLS = ("circle", "diamond", "x")
+_DASHES = ("solid", "dash", "dot")
+_PATTERNS = ("", "/", ".")
+
+
+def chord_figure(runs: Sequence[Experiments], tonic: int, mode: Mode) -> go.Figure:
+    """Each triad's distance from the tonic: bars for the subject, nearest first, and two dots."""
+    distances = [run.chords[mode].distances[tonic] for run in runs]
+    home = NUMERALS.index("I" if mode == "major" else "i")
+    order = [index for index in np.argsort(distances[0]) if index != home]
+    numerals = [NUMERALS[index] for index in order]
+    common = {
+        "x": numerals,
+        "customdata": [chord_name(each) for each in numeral_triads(tonic)[order]],
+        "hovertemplate": "%{x} is %{customdata}: %{y:.2f}",
+    }
+    roles = dict.fromkeys(NEAR[mode], "near") | dict.fromkeys(FAR[mode], "far")
+    bars = go.Bar(
+        y=distances[0][order],
+        name=runs[0].label,
+        marker={"color": _COLOURS[0], "opacity": [1 if n in roles else 0.4 for n in numerals]},
+        **common,
+    )
+    dots = [
+        go.Scatter(y=each[order], name=run.label, mode="markers", marker=_marker(index), **common)
+        for index, (run, each) in enumerate(zip(runs, distances, strict=True))
+        if index
+    ]
+    gap = " " if on_phone() else "<br>"
+    ticks = [f"<b>{each}</b>{gap}{roles[each]}" if each in roles else each for each in numerals]
+    title = "Triads, and the six that theory calls near or far"
+    axes = {
+        "xaxis": {"type": "category", "tickvals": numerals, "ticktext": ticks, "title": title},
+        "yaxis": {"title": "Cosine distance from the tonic"},
+    }
+    return go.Figure([bars, *dots], {"height": 380, **axes})
+
+
+def matrix_figure(values: np.ndarray, names: list[str], *, title: str, unit: str) -> go.Figure:
+    """A key-by-key matrix on a scale of its own. The diagonal, which is 0, is left blank."""
+    heatmap = go.Heatmap(
+        z=np.where(np.eye(len(names), dtype=bool), np.nan, values),
+        x=names,
+        y=names,
+        colorscale="Cividis",
+        colorbar={"thickness": 10, "exponentformat": "none"},
+        hoverongaps=False,
+        hovertemplate=f"%{{y}} and %{{x}}: %{{z:.3g}}{unit}<extra></extra>",
+    )
+    axis = {"tickmode": "linear", "constrain": "domain", "showgrid": False, "tickfont_size": 11}
+    layout = {
+        "title": {"text": title, "font_size": 14},
+        "height": 330,
+        "xaxis": axis,
+        "yaxis": axis | {"autorange": "reversed", "scaleanchor": "x"},
+    }
+    return go.Figure(heatmap, layout)
+
+
+def analogy_figure(runs: Sequence[Experiments]) -> go.Figure:
+    """The share of analogies that each method solves."""
+    bars = [
+        go.Bar(
+            x=["Adding", "Adding,<br>triads only", "Rotating"],
+            y=[result.by_adding, result.by_adding_among_triads, result.by_rotating],
+            name=runs[index].label,
+            marker={"color": _COLOURS[index], "pattern_shape": _PATTERNS[index]},
+            texttemplate="%{y:.0%}",
+            textposition="outside",
+        )
+        for index, result in enumerate(run.analogies for run in runs)
+    ]
+    solved = {"title": "Analogies solved", "tickformat": ".0%", "range": [0, 1.1]}
+    return go.Figure(bars, {"height": 340, "yaxis": solved})
+
+
+def in_key_figure(shares: dict[str, list[float]], original: float, chosen: int) -> go.Figure:
+    """The share in key against 1, 2, 3... neighbours considered, for each label."""
+    lines = [
+        go.Scatter(
+            x=list(range(1, len(values) + 1)),
+            y=values,
+            name=label,
+            mode="lines+markers",
+            line={"color": _COLOURS[index], "dash": _DASHES[index]},
+            marker=_marker(index) | {"size": [11 * (n == chosen - 1) for n in range(len(values))]},
+        )
+        for index, (label, values) in enumerate(shares.items())
+    ]
+    across = {"xref": "paper", "x0": 0, "x1": 1, "y0": original, "y1": original}
+    label = {"text": "The original piece", "textposition": "start", "yanchor": "bottom"}
+    layout = {
+        "height": 320,
+        "shapes": [
+            {"type": "line", "line": {"color": "gray", "width": 1}, "label": label} | across
+        ],
+        "xaxis": {"title": "Neighbours considered"},
+        "yaxis": {"title": "Pitch classes in key", "tickformat": ".0%"},
+    }
+    return go.Figure(lines, layout)
+
+
+def _marker(index: int) -> dict[str, object]:
+    style = {"color": _COLOURS[index], "symbol": _SYMBOLS[index], "size": 9, "opacity": 1}
+    return style | {"line": {"color": "white", "width": 0.7}}

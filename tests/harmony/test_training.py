@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from musiclib import MusiclibError, Score
+from musiclib.corpus.builtin import builtin_set
+from musiclib.harmony import train
+from musiclib.harmony.chords import chord_distances
+from musiclib.harmony.keys import key_distances, preludes
+from musiclib.harmony.names import parse_chord
+from musiclib.harmony.settings import EmbeddingSettings
+from musiclib.harmony.slices import transposed
+from musiclib.harmony.train import train_embedding, train_on_slices
+from training.harmony import without_quotations
+
+QUICK = EmbeddingSettings(size=8, epochs=2)
+
+
+def test_the_seed_fixes_the_vectors(cadences):
+    first, again, other = (train_embedding(cadences, replace(QUICK, seed=n)) for n in (1, 1, 2))
+    assert np.array_equal(first.vectors, again.vectors)
+    assert not np.allclose(first.vectors, other.vectors)
+
+
+def test_the_window_changes_the_vectors(cadences):
+    narrow, wide = (train_embedding(cadences, replace(QUICK, window=n)) for n in (1, 8))
+    assert not np.allclose(narrow.vectors, wide.vectors)
+
+
+def test_rare_slices_share_the_dummy_word_and_silence_has_none(small):
+    assert small.vectors.shape == (5, 8)
+    assert small.slices[0] == parse_chord("C")
+    rare, silence = small.lookup([parse_chord("F#"), 0])
+    assert np.array_equal(rare, small.dummy)
+    assert rare.any()
+    assert not silence.any()
+
+
+def test_all_keys_gives_each_transposition_the_same_count(cadences):
+    embedding = train_embedding(cadences, QUICK)
+    counts = dict(zip(embedding.slices, embedding.counts, strict=True))
+    assert len(counts) == 36
+    assert embedding.counts.sum() == 12 * 20 * 40
+    assert all(counts[transposed(each, 5)] == count for each, count in counts.items())
+
+
+def test_progress_rises_to_one(cadences):
+    shares = []
+    train_embedding(cadences, QUICK, progress=shares.append)
+    assert len(shares) > 10
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_the_end_of_a_very_long_piece_is_learned():
+    c, g, d, a = map(parse_chord, "CGDA")
+    piece = np.concatenate([np.tile([c, g], 6000), np.tile([d, a], 2000)])
+    embedding = train_on_slices([piece], replace(QUICK, all_keys=False, subsample=0))
+    assert np.linalg.norm(embedding.lookup(d)) > 1  # untrained vectors are shorter than 0.36
+
+
+def test_chorales_teach_chords_and_keys_unless_shuffled():
+    settings = EmbeddingSettings(size=32, epochs=4)
+    learned, shuffled = (
+        train_embedding(builtin_set("chorales"), replace(settings, shuffled=each))
+        for each in (False, True)
+    )
+    assert np.array_equal(learned.counts, shuffled.counts)
+    assert chord_distances(learned).keys_passed >= 10
+    assert chord_distances(shuffled).keys_passed <= 3
+    assert key_distances(learned).correlation > 0.95
+
+
+@pytest.mark.parametrize("scores", [[], [Score.from_notes([(0, 1, 60)])]])
+def test_too_little_music_is_refused(scores):
+    with pytest.raises(MusiclibError, match="too little music"):
+        train_embedding(scores)
+
+
+@pytest.mark.parametrize("bad", [{"window": 0}, {"size": 10**6}, {"vocabulary": 1}, {"seed": -1}])
+def test_bad_settings_are_named(bad):
+    with pytest.raises(MusiclibError, match=next(iter(bad))):
+        EmbeddingSettings(**bad)
+
+
+def test_without_gensim_training_says_so(monkeypatch, cadences):
+    monkeypatch.setattr(train, "find_spec", lambda name: None)
+    with pytest.raises(MusiclibError, match="needs the gensim package"):
+        train_embedding(cadences)
+
+
+def test_a_piece_that_quotes_a_prelude_in_another_key_is_not_trained_on():
+    prelude, other = preludes("major")[:2]
+    quoting = np.concatenate([other, transposed(np.repeat(prelude, 2), 5)])
+    assert [len(each) for each in without_quotations([quoting, other], [prelude])] == [len(other)]
