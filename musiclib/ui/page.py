@@ -14,10 +14,12 @@ Result = TypeVar("Result")
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
-[data-testid="stFileUploaderDropzone"] { padding: 0 .75rem 0 0; flex-flow: row wrap; align-items: center }
+[data-testid="stFileUploaderDropzone"] { padding: 0 .75rem 0 0; flex-flow: row wrap }
+[data-testid="stFileUploaderDropzone"] > * { align-self: center }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
 </style>"""
-_HEAVY_JOB = threading.RLock()  # one at a time bounds memory, and leaves a core for everyone else
+# One job at a time in each bounds memory, and leaves a core for everyone else.
+_QUEUES = {"processor": threading.RLock(), "network": threading.RLock()}
 
 
 def intro(title: str, text: str) -> None:
@@ -45,22 +47,18 @@ def problems() -> Iterator[None]:
 
 
 @contextmanager
-def heavy(doing: str = "Working…") -> Iterator[None]:
+def heavy(doing: str = "Working…", *, queue: str = "processor") -> Iterator[None]:
     """Run a slow or large job in its turn, and say so while it waits."""
-    if not _HEAVY_JOB.acquire(blocking=False):
-        notice = st.empty()
-        while not _HEAVY_JOB.acquire(timeout=0.25):
-            # Each redraw also lets Streamlit stop the wait if the visitor has moved on.
-            notice.info("Waiting for another visitor's job to finish…", icon=":material/hourglass:")
-    else:
-        notice = None
+    turn, notice = _QUEUES[queue], st.empty()
+    while not turn.acquire(timeout=0.25):
+        # Each redraw also lets Streamlit stop the wait if the visitor has moved on.
+        notice.info("Waiting for another visitor's job to finish…", icon=":material/hourglass:")
     try:
-        if notice:
-            notice.empty()
+        notice.empty()
         with st.spinner(doing):
             yield
     finally:
-        _HEAVY_JOB.release()
+        turn.release()
 
 
 def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:

@@ -1,0 +1,92 @@
+"""What other programs find in a score, in a form that can be compared with ours note for note."""
+
+import json
+import subprocess
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import pretty_midi
+
+from musiclib.files import cache_folder, replace_file
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A score at each stage from the page to the performance."""
+
+    written: list  # (bar, quarters into it, duration, pitch), before ties are merged
+    bar_order: list[int] | None  # None if the repeats could not be unfolded
+    played: list  # (onset, duration, pitch)
+
+
+def rounded(notes: Iterable[Iterable[float]]) -> Counter:
+    """Notes as a multiset, to a thousandth of a quarter."""
+    return Counter(tuple(round(float(each) + 1e-7, 3) for each in note) for note in notes)
+
+
+def music21_notes(stream: Any) -> Iterator[tuple[float, float, int]]:
+    """The pitched notes of a music21 stream, without grace notes or chord symbols."""
+    for each in stream.flatten().getElementsByClass(["Note", "Chord"]):
+        if each.quarterLength and "Harmony" not in each.classes:
+            for pitch in each.pitches:
+                yield float(each.offset), float(each.quarterLength), pitch.midi
+
+
+def music21_reading(path: Path) -> Reading | None:
+    """What music21 reads in a file, or None if it fails. It is slow, so the answer is cached."""
+    import music21
+
+    digest = sha256(music21.__version__.encode() + path.read_bytes()).hexdigest()
+    entry = cache_folder("music21") / digest
+    if not entry.exists():
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                reading = asdict(_read(music21.converter.parse(path, forceSource=True)))
+            except Exception:  # it raises errors of many kinds
+                reading = None
+        replace_file(entry, json.dumps(reading).encode())
+    fields = json.loads(entry.read_bytes())
+    return fields and Reading(**fields)
+
+
+def _read(score: Any) -> Reading:
+    from music21 import Music21Exception
+
+    score.toSoundingPitch(inPlace=True)
+    written = []
+    for part in score.parts:
+        for index, bar in enumerate(part.getElementsByClass("Measure")):
+            bar.editorial.index = index
+            written += [(index, *note) for note in music21_notes(bar)]
+    can_unfold = True
+    if score.recurse().getElementsByClass("RepeatMark"):
+        try:
+            score = score.expandRepeats()
+        except Music21Exception:
+            can_unfold = False
+    order = [bar.editorial.index for bar in score.parts[0].getElementsByClass("Measure")]
+    played = []
+    for part in score.parts:
+        part.stripTies(inPlace=True)
+        played += music21_notes(part)
+    return Reading(written, order if can_unfold else None, played)
+
+
+def abc2midi_notes(tune: str) -> list[tuple[float, int]]:
+    """The (onset, pitch) rows that abc2midi plays, without grace notes or accompaniment."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "tune.abc"), Path(folder, "tune.mid")
+        source.write_text(tune, "utf-8")
+        options = ["-NGRA", "-NGUI", "-NFER", "-silent", "-o", str(target)]
+        subprocess.run(["abc2midi", str(source), *options], capture_output=True, check=False)
+        with warnings.catch_warnings(action="ignore"):
+            midi = pretty_midi.PrettyMIDI(str(target))
+    notes = [note for instrument in midi.instruments for note in instrument.notes]
+    return [(midi.time_to_tick(note.start) / midi.resolution, note.pitch) for note in notes]
