@@ -55,7 +55,7 @@ def search(words: tuple[str, ...], limit: int | None, as_json: bool, **fields: s
 def download(
     words: tuple[str, ...], limit: int | None, everything: bool, output: str | None, **fields: str
 ) -> None:
-    """Download the scores that match words or ids, and print their paths. Run it again to resume."""
+    """Download the scores that match words or ids, and print their paths. Run again to resume."""
     from tqdm import tqdm
 
     from musiclib.corpus.download import download_scores

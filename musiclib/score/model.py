@@ -121,7 +121,7 @@ class Score:
     @property
     def pickup_quarters(self) -> float:
         """The time of the first downbeat."""
-        return -self.bar_runs[0].downbeat_quarters % self.meter.bar_quarters
+        return self.bar_runs[0].downbeat_quarters % self.meter.bar_quarters
 
     @property
     def end_quarters(self) -> Floats:

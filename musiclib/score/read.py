@@ -103,7 +103,8 @@ def _decode(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     encodings = ["utf_8", "utf_16", "cp1252"]
-    return str(from_bytes(content, threshold=1, cp_isolation=encodings).best() or "")
+    text = str(from_bytes(content, threshold=1, cp_isolation=encodings).best() or "")
+    return "\n".join(text.splitlines())
 
 
 def _perform_each(sheets: Iterable[Sheet], limits: Limits) -> list[Score]:

@@ -1,7 +1,8 @@
 """One look for every Plotly chart."""
 
 import html
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -12,8 +13,10 @@ if TYPE_CHECKING:
 PALETTE = ("#3b76e8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98")
 
 
-def chart(figure: "Figure", *, key: str | None = None, selectable: bool = False) -> Any:
-    """Draw a chart. If ``selectable``, clicking a point reruns the page and returns the event."""
+def chart(
+    figure: "Figure", *, key: str | None = None, on_click: Callable[[], None] | None = None
+) -> None:
+    """Draw a chart. ``on_click`` finds the clicked point in the session state under ``key``."""
     layout = figure.layout
     if layout.margin.t is None:
         layout.margin = {"l": 8, "r": 8, "b": 8, "t": 48 if layout.title.text else 24}
@@ -22,11 +25,10 @@ def chart(figure: "Figure", *, key: str | None = None, selectable: bool = False)
     if layout.dragmode is None:
         layout.dragmode = False  # a finger on a chart scrolls the page
     config = {"displayModeBar": False}
-    if selectable:
-        return st.plotly_chart(
-            figure, key=key, config=config, on_select="rerun", selection_mode="points"
-        )
-    return st.plotly_chart(figure, key=key, config=config)
+    if on_click:
+        st.plotly_chart(figure, key=key, config=config, on_select=on_click, selection_mode="points")
+    else:
+        st.plotly_chart(figure, key=key, config=config)
 
 
 def chart_text(text: str) -> str:

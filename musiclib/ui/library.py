@@ -1,4 +1,4 @@
-"""The score library on a page: finding scores, fetching them into a capped cache, and using them."""
+"""The score library on a page: listing scores, fetching them into a capped cache, using them."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -35,7 +35,7 @@ export default function ({ parentElement, data, setStateValue }) {
     document.addEventListener("play", pauseTheOthers, true);
   }
   const part = (selector) => parentElement.querySelector(selector);
-  const { picture, only, selectable } = data;
+  const { picture, only, selectable } = typeof data === "string" ? JSON.parse(data) : data;
   part(".frame").hidden = !picture;
   if (!picture) return;
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -67,7 +68,8 @@ def player(
     with st.container(key=f"player-{key}", gap="xsmall"):
         state = st.components.v2.component("musiclib_player", **_assets())(
             key=f"{key}-picture",
-            data={"picture": shown, "only": only_s, "selectable": selectable},
+            # Given a dict, Streamlit would import pandas to look for tables in it.
+            data=json.dumps({"picture": shown, "only": only_s, "selectable": selectable}),
             on_selected_change=lambda: None,
         )
         st.audio(mp3, format="audio/mpeg", autoplay=autoplay)
