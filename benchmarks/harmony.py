@@ -105,6 +105,7 @@ def paper_experiments(runs: Runs) -> list[Figure]:
             "orthogonal map, fitted for that interval on slices that are not triads. The answer is "
             "chosen from the whole vocabulary, or from the 24 triads where that is said.",
             "Rotating is told the interval and learns from many pairs, where adding sees one. "
+            "Triads are common, so their vectors are the best trained. "
             "Training in 12 keys builds the symmetry into our data; the paper's settings do not.",
         ),
         Figure(

@@ -20,7 +20,7 @@ from training.outside_data import data_folder, read_table
 
 SHIPPED = {
     "ours": replace(OURS, epochs=5),
-    "paper": replace(PAPER, epochs=10),
+    "paper": replace(PAPER, epochs=30),
     "shuffled": replace(OURS, epochs=5, shuffled=True),
 }
 PRELUDES_CREDIT = (

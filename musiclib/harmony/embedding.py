@@ -34,7 +34,7 @@ class Neighbour:
 class Embedding:
     """``vectors`` (words, size) for ``slices`` (words,), commonest first, with their ``counts``.
 
-    ``dummy`` (size,) stands for every other slice, and is zero if training left none out.
+    ``dummy`` (size,) stood for every other slice in training, and is zero if none was left out.
     ``settings`` is None for vectors that were not trained.
     """
 
@@ -65,12 +65,9 @@ class Embedding:
         return float(self.knows(slices[slices != SILENCE]).mean())
 
     def lookup(self, slices: ArrayLike) -> Vectors:
-        """Each slice's vector as training saw it: the dummy's if it has none, zero for silence."""
-        slices = np.asarray(slices)
-        found = np.where(
-            self.knows(slices)[..., None], self.vectors[self._rows[slices]], self.dummy
-        )
-        return found * (slices != SILENCE)[..., None]
+        """Each slice's vector, or zero if it has none of its own."""
+        rows = self._rows[np.asarray(slices)]
+        return self.vectors[rows] * (rows >= 0)[..., None]
 
     def directions(self, slices: ArrayLike) -> Vectors:
         """Each slice's unit vector, or NaN if it has none of its own."""

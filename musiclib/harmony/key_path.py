@@ -5,13 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from musiclib.harmony.embedding import Embedding, unit
-from musiclib.harmony.keys import MODES, circle, key_centroids, preludes
+from musiclib.harmony.keys import MODES, key_centroids, preludes
 from musiclib.harmony.slices import transposed
 from musiclib.score.model import Floats, Ints
 from musiclib.score.theory import Key
-
-# In fifths order from the flat side, each major key beside its relative minor.
-PATH_KEYS = tuple(circle(mode)[sharps] for sharps in range(-5, 7) for mode in MODES)
 
 _REACH_BEATS = 8
 _CHANGE_COST = 0.5  # in beats of perfect fit: a new key must gain this much to be named
@@ -19,8 +16,12 @@ _CHANGE_COST = 0.5  # in beats of perfect fit: a new key must gain this much to 
 
 @dataclass(frozen=True)
 class KeyPath:
-    """The cosine ``similarity`` (beats, 24) to each of ``PATH_KEYS``, and the ``path`` through."""
+    """The cosine ``similarity`` (beats, 24) to each of the ``keys``, and the ``path`` through.
 
+    The keys run in fifths from the flat side, each major key before its relative minor.
+    """
+
+    keys: tuple[Key, ...]
     similarity: Floats
     path: Ints
 
@@ -28,15 +29,23 @@ class KeyPath:
         """Each stay in a key: its first beat, the beat after its last, and the key."""
         starts = np.flatnonzero(np.diff(self.path, prepend=-1)).tolist()
         ends = [*starts[1:], len(self.path)]
-        return [(a, b, PATH_KEYS[self.path[a]]) for a, b in zip(starts, ends, strict=True)]
+        return [(a, b, self.keys[self.path[a]]) for a, b in zip(starts, ends, strict=True)]
 
 
-def key_path(embedding: Embedding, slices: Ints) -> KeyPath:
-    """Compare the slices round each beat with the preludes' centroid in each of the 24 keys."""
+def key_path(embedding: Embedding, slices: Ints, *, near_sharps: int = 0) -> KeyPath:
+    """Compare the slices round each beat with the preludes' centroid in each of the 24 keys.
+
+    The keys are centred on the signature ``near_sharps``, and spelled to suit it.
+    """
+    signatures = [
+        each - 12 * (each > 7) + 12 * (each < -7)
+        for each in range(near_sharps - 5, near_sharps + 7)
+    ]
+    keys = tuple(Key(sharps, mode) for sharps in signatures for mode in MODES)
     # A vector's mean over the 12 keys tells texture and style, not key, so it is taken away.
     by_mode = {mode: key_centroids(embedding, preludes(mode)).mean(axis=0) for mode in MODES}
     centroids = np.array(
-        [by_mode[key.mode][key.sharps] - by_mode[key.mode].mean(axis=0) for key in PATH_KEYS]
+        [by_mode[key.mode][key.sharps] - by_mode[key.mode].mean(axis=0) for key in keys]
     )
     distinct, index = np.unique(slices, return_inverse=True)
     everywhere = sum(embedding.lookup(transposed(distinct, up)) for up in range(12)) / 12
@@ -47,7 +56,7 @@ def key_path(embedding: Embedding, slices: Ints) -> KeyPath:
     around = np.transpose([np.convolve(each, window) for each in beats.T])
     around = around[_REACH_BEATS:-_REACH_BEATS]
     similarity = np.nan_to_num(unit(around) @ unit(centroids @ basis).T)
-    return KeyPath(similarity, _steadiest_path(similarity))
+    return KeyPath(keys, similarity, _steadiest_path(similarity))
 
 
 def _steadiest_path(similarity: Floats) -> Ints:

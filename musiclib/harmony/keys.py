@@ -54,7 +54,8 @@ def preludes(mode: Mode) -> tuple[Ints, ...]:
 def key_centroids(embedding: Embedding, pieces: Sequence[Ints]) -> Floats:
     """The mean vector of each piece, moved up by 0 to 11 fifths. Shape (pieces, 12, size).
 
-    The paper finds it by k-means with one cluster, which gives the mean.
+    The paper finds it by k-means with one cluster, which gives the mean. Slices outside the
+    vocabulary are left out, or the dummy word would pull all the rare keys together.
     """
     centroids = []
     for piece in pieces:

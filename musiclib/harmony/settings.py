@@ -45,5 +45,5 @@ class EmbeddingSettings:
 
 OURS = EmbeddingSettings()
 PAPER = EmbeddingSettings(
-    window=4, size=256, vocabulary=500, learning_rate=0.1, subsample=0, all_keys=False
+    window=4, size=256, vocabulary=500, learning_rate=0.1, subsample=1e-4, all_keys=False
 )

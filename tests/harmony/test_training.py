@@ -28,13 +28,11 @@ def test_the_window_changes_the_vectors(cadences):
     assert not np.allclose(narrow.vectors, wide.vectors)
 
 
-def test_rare_slices_share_the_dummy_word_and_silence_has_none(small):
+def test_rare_slices_share_the_dummy_word(small):
     assert small.vectors.shape == (5, 8)
     assert small.slices[0] == parse_chord("C")
-    rare, silence = small.lookup([parse_chord("F#"), 0])
-    assert np.array_equal(rare, small.dummy)
-    assert rare.any()
-    assert not silence.any()
+    assert small.dummy.any()
+    assert small.coverage(np.array([parse_chord("C"), 0, parse_chord("F#")])) == 0.5
 
 
 def test_all_keys_gives_each_transposition_the_same_count(cadences):

@@ -13,20 +13,21 @@ def choose_embedding() -> Experiments:
     offered = [shipped_experiments("ours"), shipped_experiments("paper")]
     offered += [st.session_state[_OWN]] if _OWN in st.session_state else []
     by_label = {each.label: each for each in offered}
-    if st.session_state.pop(_SWITCH_TO_OWN, False):
+    if switching := st.session_state.pop(_SWITCH_TO_OWN, False):
         st.session_state["vectors"] = offered[-1].label
     with st.container(horizontal=True, vertical_alignment="center"):
         label = st.segmented_control(
             "Vectors",
             list(by_label),
-            default=offered[0].label,
+            default=None if switching else offered[0].label,
             required=True,
             key="vectors",
             bind="query-params",
             label_visibility="collapsed",
         )
-        st.caption(_description(by_label[label].embedding))
-    return by_label[label]
+        subject = by_label[str(label)]
+        st.caption(_description(subject.embedding))
+    return subject
 
 
 def adopt(embedding: Embedding) -> None:

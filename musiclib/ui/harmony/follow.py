@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from musiclib.harmony.experiments import Experiments
-from musiclib.harmony.key_path import PATH_KEYS, KeyPath, key_path
+from musiclib.harmony.key_path import KeyPath, key_path
 from musiclib.harmony.names import chord_name
 from musiclib.harmony.slices import HOLDS, beat_edges_quarters, beat_slices
 from musiclib.score.model import Floats, Ints, Score
@@ -25,7 +25,7 @@ def show_path(subject: Experiments) -> None:
     whole = choose_piece()
     piece = playable_opening(whole)
     slices = beat_slices(piece)
-    path = key_path(subject.embedding, slices)
+    path = key_path(subject.embedding, slices, near_sharps=piece.key.sharps)
     picture = _picture(slices, path, piece.seconds(beat_edges_quarters(piece)))
     sound = score_mp3(piece, slot="follow")
     beat = player(sound, key="follow", picture=picture, selectable=True)
@@ -34,7 +34,7 @@ def show_path(subject: Experiments) -> None:
     else:
         st.markdown(
             f"Beat {beat + 1} is **{chord_name(slices[beat])}**, "
-            f"heard in **{PATH_KEYS[path.path[beat]]}**."
+            f"heard in **{path.keys[path.path[beat]]}**."
         )
     st.caption(
         "The top twelve rows are the slices. Below them are the 24 keys in fifths order: the "
@@ -53,7 +53,7 @@ def _picture(slices: Ints, path: KeyPath, edges_s: Floats) -> Picture:
     keys = fit * _FIT_COLOUR + (1 - fit) * BACKGROUND
     keys[path.path, np.arange(len(slices))] = _PATH_COLOUR
     gap = np.full((2, len(slices), 3), BACKGROUND)
-    labels = [*PITCH_CLASS_NAMES[::-1], "", "", *map(_key_label, PATH_KEYS[::-1])]
+    labels = [*PITCH_CLASS_NAMES[::-1], "", "", *map(_key_label, path.keys[::-1])]
     visited = dict.fromkeys(str(key) for _, _, key in path.spans())
     return Picture(
         np.vstack([notes, gap, keys[::-1]]).astype(np.uint8),

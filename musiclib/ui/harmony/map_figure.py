@@ -10,7 +10,7 @@ from musiclib.harmony.names import FIFTHS, Chord, chord
 from musiclib.score.model import Ints
 
 # Round the colour wheel as the roots go round the circle of fifths.
-ROOT_COLOURS = {int(root): f"hsl({30 * step},65%,50%)" for step, root in enumerate(FIFTHS)}
+ROOT_COLOURS = {int(root): f"hsl({30 * step},65%,55%)" for step, root in enumerate(FIFTHS)}
 
 # Each family of qualities has a shape whichever way the map is coloured.
 _FAMILIES = {
@@ -25,6 +25,7 @@ _FAMILIES = {
 def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool) -> go.Figure:
     """The slices, with the triads named, the major ones joined by fifths, and ``chosen`` ringed."""
     x, y = map_positions(embedding, slices).T
+    points, is_triad = x + 1j * y, np.isin(slices, TRIADS)
     chords = [chord(each) for each in slices.tolist()]
     families = np.array([_family(each) for each in chords])
     ring_x, ring_y = map_positions(embedding, TRIADS[[*range(12), 0]]).T
@@ -35,7 +36,6 @@ def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool
         members = np.flatnonzero(families == family)
         named = family in ("Major", "Minor")
         opacity = 1 if named else 0.55
-        inward = -1 if family == "Major" else 1  # the minor triads lie just outside the major
         colours = [ROOT_COLOURS[chords[each].root] for each in members] if by_root else colour
         traces.append(
             go.Scatter(
@@ -44,7 +44,7 @@ def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool
                 name=family,
                 mode="markers+text" if named else "markers",
                 text=[chords[each].name for each in members],
-                textposition=[_side(inward * x[each], inward * y[each]) for each in members],
+                textposition=_label_sides(points[members], points[is_triad]) if named else None,
                 textfont={"size": 15 if family == "Major" else 12},
                 customdata=slices[members].tolist(),
                 hovertext=[_description(int(slices[each])) for each in members],
@@ -96,7 +96,9 @@ def _description(slice_: int) -> str:
     return f"<b>{named.name}</b><br>{named.notes}"
 
 
-def _side(x: float, y: float) -> str:
-    """The label position that lies in this direction from a point."""
-    sides = ("top center", "middle right", "bottom center", "middle left")
-    return sides[round(np.arctan2(x, y) / (np.pi / 2)) % 4]
+def _label_sides(points: np.ndarray, labelled: np.ndarray) -> list[str]:
+    """For each point, a complex number, the side that faces away from other labelled points."""
+    sides = ("middle right", "top center", "middle left", "bottom center")
+    away = points[:, None] - labelled
+    push = (away / (abs(away) ** 4 + 1e-12)).sum(axis=1)
+    return [sides[round(angle / (np.pi / 2)) % 4] for angle in np.angle(push)]

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from musiclib import Score
+from musiclib.harmony.experiments import Experiments
+from musiclib.harmony.settings import EmbeddingSettings
+from musiclib.harmony.train import train_embedding
+
+PAGE = Path(__file__).parents[2] / "app_pages" / "harmony.py"
+TABS = ["Map", "Chords", "Keys", "Analogy", "Replace", "Follow a piece", "Train"]
+
+WITHOUT_GENSIM = f"""
+import sys
+sys.modules["gensim"] = None
+from streamlit.testing.v1 import AppTest
+
+for tab in {TABS}:
+    page = AppTest.from_file({str(PAGE)!r}, default_timeout=60)
+    page.query_params["view"] = tab
+    page.run()
+    print(tab, [each.value for each in [*page.exception, *page.error]], sep=": ")
+print(sorted({{"music21", "pandas", "scipy"}} & set(sys.modules)))
+"""
+
+
+def test_without_gensim_only_training_is_missing_and_nothing_heavy_is_imported():
+    run = subprocess.run([sys.executable, "-c", WITHOUT_GENSIM], capture_output=True, text=True)
+    *shown, training, imported = run.stdout.splitlines()
+    assert shown == [f"{tab}: []" for tab in TABS[:-1]]
+    assert "Training needs the gensim package" in training
+    assert imported == "[]"
+
+
+@pytest.fixture(scope="module")
+def two_notes():
+    """The least that can be trained: two slices, neither of them a triad."""
+    tune = Score.from_notes([(0, 1, 61), (1, 1, 63)])
+    return train_embedding([tune], EmbeddingSettings(size=2, epochs=1, all_keys=False))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("fixture", ["small", "two_notes"])
+def test_every_tab_copes_with_a_poor_embedding(tab, fixture, request):
+    page = AppTest.from_file(PAGE, default_timeout=60)
+    page.session_state["_harmony-own"] = Experiments(request.getfixturevalue(fixture))
+    page.query_params.update(view=tab, vectors="Yours")
+    page.run()
+    assert not page.exception
+    assert page.session_state["vectors"] == "Yours"
+    assert page.session_state["view"] == tab
+    assert not any("nan" in each.value.split() for each in page.markdown)
