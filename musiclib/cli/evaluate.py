@@ -8,7 +8,7 @@ import click
 @click.option(
     "--model", type=click.Choice(["viewpoints", "plain"]), default="viewpoints", show_default=True
 )
-@click.option("--order", type=int, help="0 to 12.  [default: the model's best, 12 or 3]")
+@click.option("--order", type=int, help="0 to 12.  [default: the model's best, 12 or 8]")
 @click.option("--folds", default=10, show_default=True, help="For cross-validation over pieces.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def evaluate(

@@ -14,7 +14,7 @@ import click
 @click.option("--bars", type=int, help="Counts any pickup and opening.  [default: 8 new ones]")
 @click.option("--meter", help="Such as 3/4.  [default: the training music's commonest]")
 @click.option("--key", help='Such as "F# minor".  [default: C major or A minor]')
-@click.option("--seed", default=0, show_default=True, help="Another seed gives another tune.")
+@click.option("--seed", default=1, show_default=True, help="Another seed gives another tune.")
 @click.option("--temperature", default=1.0, show_default=True, help="0 is safest, 5 wildest.")
 @click.option("--max-copy", type=int, help="The longest run to copy, in any transposition.")
 @click.option("--continue", "opening", help='Start from a score file, or notes like "C4 E G:2".')

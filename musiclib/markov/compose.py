@@ -12,7 +12,14 @@ from musiclib.markov.frame import Frame
 from musiclib.markov.line import TICKS_PER_QUARTER, Line, to_ticks
 from musiclib.markov.melodies import MelodyRules
 from musiclib.markov.predictors import PITCHES
-from musiclib.markov.recipe import DEFAULT_BARS, DEFAULT_ORDER, MAX_BARS, MODELS, Recipe
+from musiclib.markov.recipe import (
+    DEFAULT_BARS,
+    DEFAULT_ORDER,
+    DEFAULT_SEED,
+    MAX_BARS,
+    MODELS,
+    Recipe,
+)
 from musiclib.markov.repertoire import Repertoire
 from musiclib.markov.sampler import Sampler
 from musiclib.markov.voices import ChordRules
@@ -21,7 +28,7 @@ from musiclib.score.melody import melody
 from musiclib.score.model import DEFAULT_TEMPO_BPM, EPSILON_QUARTERS, BarRun, Score
 from musiclib.score.theory import Key, Meter
 
-_ATTEMPTS = 5
+_ATTEMPTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +71,7 @@ def generate(
     bars: int | None = None,
     meter: Meter | str | None = None,
     key: Key | str | None = None,
-    seed: int = 0,
+    seed: int = DEFAULT_SEED,
     temperature: float = 1.0,
     max_copy: int | None = None,
     tempo_bpm: float = DEFAULT_TEMPO_BPM,
@@ -127,16 +134,24 @@ def compose(repertoire: Repertoire, recipe: Recipe) -> Tune:
     sampler = Sampler(predictor, rules, frame, recipe, max(float(heard.mean()), 1))
 
     random = np.random.default_rng(recipe.seed)
-    # Where voices cross, the top line is none of the voices whose copying the rules limit.
+    # Where voices meet or drop out, a written part strays from the voices that the rules limit.
     for _ in range(_ATTEMPTS):
         all_sounds, all_lengths = sampler.finish(sounds, lengths, random)
         line = frame.line(all_sounds, all_lengths)
         new = rules.score(line.sound[len(sounds) :], line.length[len(sounds) :] / TICKS_PER_QUARTER)
         score = _assembled(opening, new, sum(lengths) / TICKS_PER_QUARTER, frame, key, recipe)
         tune = Tune(score, line, len(sounds), sampler, teacher, index)
-        if not recipe.max_copy or len(tune.longest_run or ()) <= recipe.max_copy:
+        if not recipe.max_copy or _longest_copy(tune) <= recipe.max_copy:
             return tune
     raise sampler.failure()
+
+
+def _longest_copy(tune: Tune) -> int:
+    """The longest copied run in the top line, or in any part of several."""
+    score = tune.score
+    parts = np.unique(score.part) if score.part.any() else []
+    runs = tune.runs + [run for p in parts for run in tune.index.runs(score.pitch[score.part == p])]
+    return max(map(len, runs), default=1)
 
 
 def _frame_around(opening: Score, frame: Frame, bars: int | None) -> Frame:

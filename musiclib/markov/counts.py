@@ -153,3 +153,9 @@ def blend(followers: Followers, escape: ArrayLike) -> Blend:
     escaped = np.cumprod((1 - heard * each)[::-1], axis=0)[::-1]
     each[:-1] *= escaped[1:]
     return Blend(each.ravel()[followers.context] * followers.count, heard, each * heard, escaped[0])
+
+
+def odds_of(followers: Followers, blended: Blend, came: Ints) -> Floats:
+    """The odds that one model's counts gave each note's symbol, without those of the unheard."""
+    note = followers.context % len(came)
+    return np.bincount(note, blended.odds * (followers.symbol == came[note]), len(came))

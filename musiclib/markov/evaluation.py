@@ -8,18 +8,18 @@ from itertools import islice
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.markov.counts import MAX_ORDER, blend
+from musiclib.markov.counts import MAX_ORDER, Followers, blend, odds_of
 from musiclib.markov.line import Line
 from musiclib.markov.mixer import Mixer
-from musiclib.markov.panel import PITCH_PANEL, Evidence, Opinions
+from musiclib.markov.panel import ESCAPE, PITCH_PANEL, Evidence, Opinions
 from musiclib.markov.plain import PlainModel
 from musiclib.markov.recipe import check_order
 from musiclib.score.melody import melody
 from musiclib.score.model import Floats, Ints, Score
 
-BEST_ORDERS = {"viewpoints": MAX_ORDER, "plain": 3}
-PITCH_ESCAPE = 6.0  # see ``blend``; chosen, like the orders, on the same songs as the viewpoints
+BEST_ORDERS = {"viewpoints": MAX_ORDER, "plain": 8}
 
+_ESCAPES = np.array([4.0, 1.0, 2.0, 3.0, 6.0, 9.0, 16.0, 32.0])  # see ``blend``
 _INNER_FOLDS = 5
 _LESSON_BLOCKS = 40  # of each inner fold: the mixer learns little from more
 _KEPT_BLOCKS = 300  # of short-term opinions, which are the same in every fold
@@ -52,8 +52,8 @@ def evaluate(
 
     The alphabet is the set's own pitches, untransposed. ``plain`` hears pitches alone and is
     frozen after training. ``viewpoints`` also knows each piece's key, its rhythm up to and
-    including the note, and its earlier pitches; its weights are learned anew for each fold from
-    the training folds. With fewer pieces than ``folds``, each piece is a fold.
+    including the note, and its earlier pitches. Every weight of either model is learned anew
+    for each fold, from the training folds. With fewer pieces than ``folds``, each piece is a fold.
     """
     from tqdm import tqdm
 
@@ -84,16 +84,26 @@ def _splits(pieces: list[int], folds: int) -> list[tuple[list[int], list[int]]]:
 
 
 def _plain_surprise(lines: list[Line], alphabet: Ints, order: int) -> Surprise:
-    def surprise(training: list[int], test: list[int]) -> Floats:
+    def look_up(training: list[int], test: list[int]) -> tuple[Followers, Ints]:
         model = PlainModel([lines[each].sound for each in training], order)
         pieces = [lines[each].sound for each in test]
-        followers, came = model.followers(pieces, order), np.concatenate(pieces)
-        blended = blend(followers, PITCH_ESCAPE)
-        note = followers.context % len(came)
-        odds = np.bincount(note, blended.odds * (followers.symbol == came[note]), len(came))
-        return -np.log2(odds + blended.unheard[0] / len(alphabet))
+        return model.followers(pieces, order), np.concatenate(pieces)
 
-    return surprise
+    def bits(followers: Followers, came: Ints, escapes: Floats) -> Floats:
+        blended = blend(followers, escapes[:, None, None])
+        return -np.log2(odds_of(followers, blended, came) + blended.unheard[0] / len(alphabet))
+
+    def fitted_escapes(training: list[int]) -> Floats:
+        """Each order's escape weight in turn, by the surprise within the training pieces."""
+        splits = _splits(training, _INNER_FOLDS) if len(training) > 1 else []
+        lessons = [look_up(rest, held_out[:_LESSON_BLOCKS]) for rest, held_out in splits]
+        escapes = np.full(order + 1, ESCAPE)
+        for at in range(order + 1):
+            trials = np.where(np.arange(order + 1) == at, _ESCAPES[:, None], escapes)
+            escapes = min(trials, key=lambda each: sum(bits(*one, each).sum() for one in lessons))
+        return escapes
+
+    return lambda training, test: bits(*look_up(training, test), fitted_escapes(training))
 
 
 def _mixed_surprise(lines: list[Line], alphabet: Ints, order: int) -> Surprise:

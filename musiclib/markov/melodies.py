@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from musiclib.markov.cadence import cadence_pulls
 from musiclib.markov.copying import RunIndex
 from musiclib.markov.line import Line
 from musiclib.markov.predictors import PITCHES
+from musiclib.markov.steering import cadence_pulls, mode_pull
 from musiclib.score.columns import REST, Columns
 from musiclib.score.model import Floats, Ints, Score
 from musiclib.score.theory import Key, pitch_name
@@ -20,6 +20,8 @@ WIDEST_LEAP = 12
 _MIDDLE = 69  # training melodies move by octaves to lie around this pitch
 _PITCH = np.arange(PITCHES)
 _IS_WHITE_KEY = np.isin(_PITCH % 12, [0, 2, 4, 5, 7, 9, 11])
+# By semitones above the tonic: a tune is best closed by a step, then from the tonic chord.
+_BEFORE_THE_TONIC = np.array([0.2, 0.1, 1, 0.3, 0.3, 0.1, 0.1, 0.3, 0.1, 0.2, 0.6, 1])
 
 
 def to_middle(tune: Score, key: Key) -> int:
@@ -53,27 +55,26 @@ class MelodyRules:
         usage = np.bincount(np.concatenate(voices), minlength=PITCHES)
         self.shift, lowest = _choose_range(usage, key, opening)
         self._in_range = (lowest <= _PITCH) & (lowest + RANGE_SEMITONES >= _PITCH)
+        in_mode = [each.key.mode == key.mode for each in lines]
+        self._first = mode_pull([each[:1] for each in voices], in_mode, PITCHES)
+        self._later = mode_pull(voices, in_mode, PITCHES)
         # One step each way along the scale is always known, however little was heard.
-        scale = _PITCH[_IS_WHITE_KEY]
-        voices += [scale, scale[::-1]]
-        self.pulls = cadence_pulls(
-            np.concatenate([each[:-1] for each in voices]),
-            np.concatenate([each[1:] for each in voices]),
-            self._in_range & (Key(0, key.mode).tonic == _PITCH % 12),
-        )
+        scale, degree = _PITCH[_IS_WHITE_KEY], (_PITCH - Key(0, key.mode).tonic) % 12
+        self.pulls = cadence_pulls([*voices, scale, scale[::-1]], self._in_range & (degree == 0))
+        self.pulls[1] *= _BEFORE_THE_TONIC[degree]
 
     def allowed(self, draft: Line) -> Floats:
-        """1 for each pitch that is in range, within an octave's leap and not a copy, or else 0."""
+        """A weight for each pitch: 0 if it is out of range, past an octave's leap, or a copy."""
         so_far = draft.sound[:-1][draft.sound[:-1] != REST]
         allowed = self._in_range.copy()
         if len(so_far):
             allowed &= np.abs(_PITCH - so_far[-1]) <= WIDEST_LEAP
         if self._max_copy:
             allowed &= ~np.isin(_PITCH, self._runs.forbidden_pitches(so_far, self._max_copy))
-        return allowed.astype(float)
+        return allowed * (self._later if len(so_far) else self._first)
 
-    def last_resort(self, draft: Line) -> Floats:
-        """A liking for near notes in the key, for when the model offers nothing that is allowed."""
+    def nearness(self, draft: Line) -> Floats:
+        """A liking for near notes in the key: for the last note, and when the model has none."""
         last = np.append(_MIDDLE, draft.sound[:-1][draft.sound[:-1] != REST])[-1]
         return np.exp(-np.abs(_PITCH - last) / 2) * np.where(_IS_WHITE_KEY, 1, 0.01)
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from musiclib.markov.clues import rhythm_symbols
-from musiclib.markov.counts import Followers, blend
+from musiclib.markov.counts import Followers, blend, odds_of
 from musiclib.markov.line import LONGEST_TICKS, Line
 from musiclib.markov.mixer import shipped_mixer
 from musiclib.markov.panel import PITCH_PANEL, RHYTHM_PANEL, Evidence, Opinions, Panel
@@ -83,7 +83,7 @@ class PlainPredictor:
         same_length = followers.symbol % _LENGTHS == line.length[column]
         rival = same_length & (followers.symbol >= _LENGTHS)
         unheard = blended.unheard[0] / lengths
-        right = np.bincount(column, blended.odds * (followers.symbol == came[column]), len(line))
+        right = odds_of(followers, blended, came)
         rivals = np.bincount(column, blended.odds * rival, len(line))
         return -np.log2((right + unheard / len(alphabet)) / (rivals + unheard))[line.sound != REST]
 

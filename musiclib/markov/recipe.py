@@ -10,6 +10,7 @@ from musiclib.score.theory import Key, Meter
 MODELS = ("viewpoints", "plain", "chords")
 DEFAULT_ORDER = 4
 DEFAULT_BARS = 8
+DEFAULT_SEED = 1
 MAX_BARS = 1000
 MAX_TEMPERATURE = 5.0
 
@@ -30,7 +31,7 @@ class Recipe:
     bars: int | None = None
     meter: Meter | None = None
     key: Key | None = None
-    seed: int = 0
+    seed: int = DEFAULT_SEED
     temperature: float = 1.0
     max_copy: int | None = None
     tempo_bpm: float = DEFAULT_TEMPO_BPM

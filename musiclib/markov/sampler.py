@@ -49,8 +49,11 @@ class Sampler:
         steps_left = 0 if ticks_left < 0 else 1 + int(np.ceil(ticks_left / self.usual_length))
         weights = self.rules.pulls[min(steps_left, len(self.rules.pulls) - 1)]
         weights = weights * self.rules.allowed(draft)
+        nearness = self.rules.nearness(draft)
+        if not steps_left:
+            weights *= nearness
         own = self.predictor.sound_odds(draft, self.recipe.order)
-        odds = self._tempered(own * (weights > 0)) + _LAST_RESORT * self.rules.last_resort(draft)
+        odds = self._tempered(own * (weights > 0)) + _LAST_RESORT * nearness
         return _normalised(own), _normalised(odds * weights)
 
     def _tempered(self, odds: Floats) -> Floats:
@@ -84,8 +87,8 @@ class Sampler:
     def failure(self) -> MusiclibError:
         """Only the copy limit can leave no way to the end."""
         return MusiclibError(
-            f"No tune was found that ends on the tonic and copies at most {self.recipe.max_copy} "
-            "notes in a row; allow a longer copy or train on less music."
+            "No tune was found that ends on the tonic within a copy limit of "
+            f"{self.recipe.max_copy}; allow a longer copy or train on less music."
         )
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.markov.cadence import cadence_pulls
 from musiclib.markov.copying import RunIndex
 from musiclib.markov.line import Line
+from musiclib.markov.steering import cadence_pulls, mode_pull
 from musiclib.score.chords import ChordColumn, Voice, chord_columns, chord_notes
 from musiclib.score.columns import REST
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
@@ -19,6 +19,7 @@ Shape = tuple[tuple[Voice, ...], tuple[Voice, ...]]  # a column's struck and hel
 CHOIR = ("Soprano", "Alto", "Tenor", "Bass")
 
 _SILENT = -1000
+_AWAY_FROM_HOME = 0.02  # the weight of a first chord that is not the tonic
 _EASY_MOVE_SEMITONES = 4  # a voice that moves further than this makes a chord less likely
 
 
@@ -95,11 +96,12 @@ class ChordRules:
         self._book, self._runs, self._max_copy = book, runs, max_copy
         self.shift = (6 - key.semitones_to_c) % 12 - 6
         moves = [book.harmony[each.sound[each.sound != REST]] for each in book.lines]
-        pulls = cadence_pulls(
-            np.concatenate([each[:-1] for each in moves]),
-            np.concatenate([each[1:] for each in moves]),
-            np.bincount(book.harmony, book.is_closing) > 0,
-        )
+        harmonies = int(book.harmony.max()) + 1
+        in_mode = [each.key.mode == key.mode for each in book.lines]
+        is_home = np.bincount(book.harmony, book.is_closing) > 0
+        self._first = np.where(is_home, 1, _AWAY_FROM_HOME)[book.harmony]
+        self._later = mode_pull(moves, in_mode, harmonies)[book.harmony]
+        pulls = cadence_pulls(moves, is_home)
         self.pulls = [book.is_closing.astype(float), *(each[book.harmony] for each in pulls[1:])]
 
     def allowed(self, draft: Line) -> Floats:
@@ -112,9 +114,14 @@ class ChordRules:
                 forbidden = self._runs.forbidden_pitches(so_far, self._max_copy)
                 allowed &= ~(book.is_struck[:, rank] & np.isin(book.pitch[:, rank], forbidden))
         if last == REST:
-            return allowed.astype(float)
+            return allowed * (self._later if len(draft) > 1 else self._first)
+        if self._max_copy:
+            # Voices are counted from the top, so they must not cross if each is to stay one line.
+            crosses = (book.is_held & (book.pitch != book.pitch[last])).any(axis=1)
+            allowed &= ~crosses | (book.voice_count != book.voice_count[last])
         moves = np.minimum(np.abs(book.pitch - book.pitch[last]), 12)
-        return allowed * np.exp(-np.maximum(moves - _EASY_MOVE_SEMITONES, 0).sum(axis=1) / 6)
+        strain = np.maximum(moves - _EASY_MOVE_SEMITONES, 0).sum(axis=1)
+        return allowed * self._later * np.exp(-strain / 6)
 
     def _can_follow(self, last: int) -> NDArray[np.bool_]:
         """A chord holds only notes that are sounding, and starts or ends at least one."""
@@ -131,8 +138,8 @@ class ChordRules:
             )
         return allowed
 
-    def last_resort(self, draft: Line) -> Floats:
-        """Any chord, for when the model offers nothing that is allowed."""
+    def nearness(self, draft: Line) -> Floats:
+        """Even, as ``allowed`` already favours near chords."""
         return np.ones(len(self._book.shapes))
 
     def name(self, sound: int) -> str:

@@ -1,0 +1,64 @@
+"""A tune's player, coloured by the training pieces that its runs of notes are found in."""
+
+import numpy as np
+import streamlit as st
+from PIL import ImageColor
+
+from musiclib.markov.compose import Tune
+from musiclib.markov.copying import COPIED_RUN_NOTES, copied_share, separate_runs
+from musiclib.markov.line import to_ticks
+from musiclib.ui.music import score_player
+from musiclib.ui.page import plain
+from musiclib.ui.player import Mark
+
+_SHORTEST_COLOURED = 7
+_UNCOPIED = "#82b9ff"
+_OPENING = "#c8ccd4"
+_PIECE_COLOURS = ("#e69f00", "#2fc79b", "#e58fc0", "#d9d04a", "#b49af5")
+
+
+def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False) -> int | None:
+    """Play a tune, and say what it copies. Returns the column that was clicked."""
+    top_line, polyphonic = tune.melody, tune.sampler.recipe.model == "chords"
+    spans = []  # (start, end) in quarters, label, colour
+    pieces: dict[int, int] = {}
+    for run in separate_runs(tune.runs, shortest=_SHORTEST_COLOURED):
+        colour = _PIECE_COLOURS[pieces.setdefault(run.piece, len(pieces)) % len(_PIECE_COLOURS)]
+        start, end = top_line.onset_quarters[run.first], top_line.end_quarters[run.stop - 1]
+        spans.append((start, end, tune.repertoire.title(run.piece), colour))
+    if opening := tune.sampler.recipe.opening:
+        new_from = opening.length_quarters
+        spans = [(max(start, new_from), *rest) for start, *rest in spans if rest[0] > new_from]
+        spans.insert(0, (0.0, new_from, "Your opening", _OPENING))
+
+    colours = np.tile(ImageColor.getrgb(_UNCOPIED), (len(tune.line), 1))
+    marks = []
+    for start, end, label, colour in spans:
+        first, stop = tune.line.onset.searchsorted(to_ticks([start, end]))
+        colours[first:stop] = ImageColor.getrgb(colour)
+        start_s, end_s = tune.score.seconds([start, end]).tolist()
+        marks.append(Mark(start_s, end_s, label, colour))
+    column = score_player(
+        tune.score,
+        key=key,
+        polyphonic=polyphonic,
+        instrument=instrument,
+        column_colours=None if polyphonic else colours,
+        marks=marks,
+        selectable=selectable,
+    )
+    st.caption(_copy_report(tune, has_labels=bool(pieces)))
+    return column
+
+
+def _copy_report(tune: Tune, *, has_labels: bool) -> str:
+    report = f"{tune.score.key}, {tune.score.meter}. "
+    if not (run := tune.longest_run):
+        return report + "No two notes in a row are copied."
+    share = copied_share(tune.runs, len(tune.melody))
+    report += (
+        f"Longest copied run: **{len(run)} notes**, from {plain(tune.repertoire.title(run.piece))}. "
+        f"Copied in runs of {COPIED_RUN_NOTES} or more: **{share:.0%}**."
+    )
+    labels = f" Colours and labels show where runs of {_SHORTEST_COLOURED} or more are found."
+    return report + labels * has_labels

@@ -1,0 +1,70 @@
+"""Composing for a page. Built-in sets are learned once for everyone, and a visitor's own in private."""
+
+from collections.abc import Hashable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import streamlit as st
+
+from musiclib.corpus.builtin import builtin_set
+from musiclib.markov.compose import Tune, compose
+from musiclib.markov.recipe import Recipe
+from musiclib.markov.repertoire import Repertoire
+from musiclib.score.model import Score
+from musiclib.ui.page import heavy, remember
+from musiclib.ui.pieces import TrainingSet
+
+_MOST_NOTES = 40_000  # of a visitor's own music, whose counts take up to 1 kB a note
+_QUICK_BARS = 16
+
+
+class _BuiltinRepertoire(Repertoire):
+    """Small enough to compose from without a place in the queue."""
+
+
+@cache  # five sets in four sizes
+def _builtin_repertoire(name: str, pieces: int | None) -> Repertoire:
+    return _BuiltinRepertoire(builtin_set(name)[:pieces])
+
+
+def affordable(scores: tuple[Score, ...]) -> list[Score]:
+    """The pieces, with the longest cut short if a shared server cannot learn them all."""
+    sizes = np.array([len(each) for each in scores])
+    most = int(sizes.max())
+    while most > 1 and np.minimum(sizes, most).sum() > _MOST_NOTES:
+        most = most * 9 // 10
+    return [each if len(each) <= most else each.select(np.arange(most)) for each in scores]
+
+
+def learn(training: TrainingSet, pieces: int | None) -> Repertoire:
+    """The repertoire of the set's first ``pieces``, or of all."""
+    if training.builtin:
+        return _builtin_repertoire(training.builtin, pieces)
+    scores = training.scores[:pieces]
+    if sum(map(len, scores)) > _MOST_NOTES:
+        st.caption(
+            f"This page learns from {_MOST_NOTES:,} notes at most, so the longest pieces are cut "
+            "short. The musiclib generate command takes them whole."
+        )
+    return remember("repertoire", scores, lambda: Repertoire(affordable(scores)))
+
+
+def tune_for(repertoire: Repertoire, recipe: Recipe, *, slot: str) -> Tune:
+    """The recipe's tune, composed again only when the settings in this ``slot`` change."""
+
+    def work() -> Tune:
+        is_shared = isinstance(repertoire, _BuiltinRepertoire)
+        is_quick = is_shared and (recipe.bars or 0) <= _QUICK_BARS
+        with nullcontext() if is_quick else heavy("Composing…"):
+            return compose(repertoire, recipe)
+
+    return remember(f"{slot}-tune", (repertoire, _by_value(recipe)), work)
+
+
+def _by_value(recipe: Recipe) -> Hashable:
+    """Equal for equal recipes, though an opening is read anew on each run."""
+    opening = recipe.opening
+    notes = opening and (tuple(opening.notes()), opening.bar_runs, opening.key)
+    return replace(recipe, opening=None), notes

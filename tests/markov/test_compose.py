@@ -1,0 +1,210 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece, builtin_set
+from musiclib.errors import MusiclibError
+from musiclib.markov.compose import compose, generate
+from musiclib.markov.explain import explain
+from musiclib.markov.recipe import Recipe
+from musiclib.markov.repertoire import Repertoire
+from musiclib.markov.typed import parse_notes
+from musiclib.score.image import song_image
+from musiclib.score.melody import melody
+from musiclib.score.model import Score
+from musiclib.score.theory import ALL_KEYS, Key, Meter
+
+METERS = ["4/4", "3/4", "2/2", "6/8", "12/8", "5/4", "7/8", "3/8", "1/4", "9/16", "6/1", "3/64"]
+LENGTHS = [1, 1, 0.5, 0.5, 0.25, 1.5, 2, 3, 0.75, 1 / 3, 2 / 3, 1 / 5, 1 / 7, 0.001, 0.37, 30]
+MELODY_MODELS = ["plain", "viewpoints"]
+
+meters = st.sampled_from(METERS).map(Meter.parse)
+
+
+@st.composite
+def pieces(draw, lengths=LENGTHS):
+    """Anything from one note to a tangle of overlapping ones, at any pitch."""
+    low = draw(st.sampled_from([0, 36, 60, 60, 103]))
+    note = st.tuples(st.sampled_from([0, *lengths]), st.sampled_from(lengths), st.integers(0, 24))
+    gaps, durations, steps = zip(*draw(st.lists(note, min_size=1, max_size=14)), strict=True)
+    return Score.from_notes(
+        zip(np.cumsum(gaps), durations, np.add(steps, low), strict=True),
+        meter=draw(meters),
+        pickup_quarters=draw(st.sampled_from([0, 0, 0.125])),
+    )
+
+
+def recipes(models, **fixed):
+    choices = {
+        "model": st.sampled_from(models),
+        "order": st.integers(0, 12),
+        "bars": st.integers(1, 4),
+        "meter": meters,
+        "key": st.none() | st.sampled_from(ALL_KEYS),
+        "seed": st.integers(0, 99),
+        "temperature": st.sampled_from([0, 0.5, 1, 5]),
+    }
+    return st.builds(Recipe, **choices | fixed)
+
+
+def assert_sits_on_the_beats(score, *, start=0.0):
+    bar, beat = (Fraction(each) for each in (score.meter.bar_quarters, score.meter.beat_quarters))
+    for onset, duration, _ in score.notes():
+        at = Fraction(onset - score.bar_runs[0].downbeat_quarters).limit_denominator(48) % bar
+        length = Fraction(duration).limit_denominator(48)
+        if onset >= start - 1e-6:
+            assert at + length <= bar
+            assert at % beat == 0 or at % beat + length <= beat
+
+
+@settings(max_examples=120)
+@given(st.lists(pieces(), min_size=1, max_size=3), recipes(MELODY_MODELS))
+def test_any_music_gives_whole_singable_bars_that_end_on_the_tonic(scores, recipe):
+    tune = compose(Repertoire(scores), recipe)
+    score = tune.score
+    assert score.length_quarters == pytest.approx(recipe.bars * recipe.meter.bar_quarters)
+    assert score.meter == recipe.meter
+    assert score.key in ([recipe.key] if recipe.key else [Key(0, "major"), Key(0, "minor")])
+    assert score.pitch[-1] % 12 == score.key.tonic
+    assert 55 <= score.pitch.min() <= score.pitch.max() <= min(81, score.pitch.min() + 19)
+    assert np.all(score.onset_quarters[1:] >= score.end_quarters[:-1] - 1e-6)
+    assert_sits_on_the_beats(score)
+    assert song_image(score).pixels.shape[1] == len(tune.line)
+    for column in (0, len(tune.line) // 2, len(tune.line) - 1):
+        assert any(each.chosen and each.drawn_odds for each in explain(tune, column).lengths)
+
+
+@settings(max_examples=80)
+@given(st.lists(pieces(), min_size=1, max_size=3), recipes(["chords"]))
+def test_any_music_gives_whole_bars_of_chords_that_end_on_the_tonic(scores, recipe):
+    tune = compose(Repertoire(scores), recipe)
+    score = tune.score
+    assert score.length_quarters == pytest.approx(recipe.bars * recipe.meter.bar_quarters)
+    last = score.pitch[score.end_quarters > score.length_quarters - 1e-6]
+    assert last.min() % 12 == last.max() % 12 == score.key.tonic
+    assert song_image(score, polyphonic=True).pixels.shape[1] == len(tune.line)
+    assert explain(tune, len(tune.line) - 1).sounds
+
+
+@settings(max_examples=80)
+@given(pieces(), recipes(MELODY_MODELS, opening=pieces(LENGTHS[:-1]), bars=st.none()))
+def test_any_opening_is_kept_and_finished(training, recipe):
+    opening, score = melody(recipe.opening), compose(Repertoire([training]), recipe).score
+    assert score.notes()[: len(opening)] == opening.notes()
+    assert score.onset_quarters[len(opening)] >= opening.length_quarters - 1e-6
+    bars = (score.length_quarters - score.bar_runs[0].downbeat_quarters) / score.meter.bar_quarters
+    assert bars == pytest.approx(round(bars))
+    assert score.pitch[-1] % 12 == (recipe.key or opening.key).tonic
+    assert 0 <= score.pitch.min() <= score.pitch.max() <= 127
+    assert_sits_on_the_beats(score, start=opening.length_quarters)
+
+
+@pytest.mark.parametrize("title", BUILTIN_PIECES)
+@pytest.mark.parametrize("model", [*MELODY_MODELS, "chords"])
+def test_one_real_piece_is_enough_and_is_not_copied(title, model, longest_shared_run):
+    piece = builtin_piece(title)
+    score = generate([piece], model=model, order=12, bars=4, meter="3/4", max_copy=5)
+    assert score.length_quarters == pytest.approx(12)
+    assert longest_shared_run(melody(score).pitch, [melody(piece).pitch]) <= 5
+
+
+@pytest.mark.parametrize("model", MELODY_MODELS)
+@pytest.mark.parametrize("limit", [2, 3, 4, 8, 15])
+def test_the_copy_limit_holds_in_any_transposition(chorales, model, limit, longest_shared_run):
+    recipe = Recipe(model, 12, key=Key.parse("Eb major"), max_copy=limit, temperature=0.5)
+    tune = compose(chorales, recipe)
+    found = longest_shared_run(tune.score.pitch, [each.pitch for each in chorales.melodies])
+    assert len(tune.longest_run) == found <= limit
+
+
+def test_the_copy_limit_spares_the_opening_but_not_what_follows(chorales, longest_shared_run):
+    opening = chorales.melodies[0].first_bars(3)
+    score = compose(chorales, Recipe("plain", 12, max_copy=4, opening=opening)).score
+    voices = [each.pitch for each in chorales.melodies]
+    assert longest_shared_run(score.pitch, voices, given=len(opening)) <= 4 < len(opening)
+
+
+def test_an_impossible_copy_limit_is_refused():
+    leaps = [60 + each for leap in range(14) for each in (0, leap)]
+    every_interval = Score.from_notes((at, 1, pitch) for at, pitch in enumerate(leaps))
+    with pytest.raises(MusiclibError, match="copy limit of 1"):
+        generate([every_interval], max_copy=1)
+
+
+@pytest.mark.parametrize("max_copy", [None, 8])
+def test_chorales_give_new_four_part_music(chorales, max_copy, longest_shared_run):
+    score = compose(chorales, Recipe("chords", 2, max_copy=max_copy)).score
+    assert score.part_names == ("Soprano", "Alto", "Tenor", "Bass")
+    sounding = [np.sum((score.onset_quarters <= t) & (t < score.end_quarters)) for t in range(32)]
+    assert sounding.count(4) >= 28
+    assert len(set(score.duration_quarters[score.onset_quarters < 28])) > 1
+    if max_copy:
+        voices = [each.pitch[each.part == part] for each in chorales.scores for part in range(4)]
+        for part in range(4):
+            assert longest_shared_run(score.pitch[score.part == part], voices) <= max_copy
+
+
+@pytest.mark.parametrize("model", [*MELODY_MODELS, "chords"])
+def test_the_settings_decide_the_tune(chorales, model):
+    first, other = (compose(chorales, Recipe(model, seed=seed)).score.notes() for seed in (7, 8))
+    assert generate(chorales.scores, model=model, seed=7).notes() == first != other
+
+
+@pytest.mark.parametrize("model", MELODY_MODELS)
+def test_a_higher_order_copies_more(model):
+    repertoire = Repertoire(builtin_set("jigs")[:3])
+
+    def copied(order):
+        tunes = (compose(repertoire, Recipe(model, order, seed=seed)) for seed in range(4))
+        return sum(len(each.longest_run) for each in tunes)
+
+    assert copied(8) > 1.5 * copied(0)
+
+
+def test_temperature_widens_the_choice(chorales):
+    def mean_leap(temperature):
+        tune = compose(chorales, Recipe("plain", 1, bars=32, temperature=temperature))
+        return np.abs(np.diff(tune.score.pitch)).mean()
+
+    assert mean_leap(0.3) < mean_leap(1) < mean_leap(4)
+
+
+def test_major_songs_can_teach_a_minor_tune():
+    score = generate(builtin_set("nursery"), key="D minor", bars=16)
+    classes = np.bincount(score.pitch % 12, minlength=12)
+    assert classes[5] > classes[6] == 0
+    assert classes[[2, 5, 9]].sum() > len(score) / 2
+
+
+def test_triplets_survive():
+    triplets = parse_notes("C4:1/3 D:1/3 E:1/3 F G:1/3 F:1/3 E:1/3 D C:4")
+    assert np.isclose(generate([triplets], model="plain").duration_quarters, 1 / 3).sum() >= 6
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"order": 13}, "0 to 12"),
+        ({"order": -1}, "0 to 12"),
+        ({"bars": 0}, "1 to 1000"),
+        ({"seed": -1}, "seed"),
+        ({"temperature": float("nan")}, "temperature"),
+        ({"max_copy": 0}, "at least 1"),
+        ({"model": "neural"}, "model"),
+        ({"meter": "4/5"}, "not a meter"),
+        ({"tempo_bpm": 0}, "tempo"),
+        ({"opening": parse_notes("C:4 D:4"), "bars": 2}, "more bars"),
+        ({"opening": parse_notes("C"), "model": "chords"}, "melody models"),
+    ],
+)
+def test_bad_settings_are_refused(options, cause):
+    with pytest.raises(MusiclibError, match=cause):
+        generate(builtin_set("nursery")[:2], **options)
+
+
+def test_no_music_is_refused():
+    with pytest.raises(MusiclibError, match="no music"):
+        generate([Score.from_notes([])])
