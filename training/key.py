@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,14 +52,20 @@ def _surname(row: dict[str, str]) -> str:
 
 
 def other_styles() -> list[Labelled]:
-    """Pop songs with annotated keys, and folk tunes in the key of their ``K:`` field."""
-    tunes = read_scores(corpus_folder() / name for name in _FOLK)
-    folk = [
-        Labelled(tune, tune.known_key or Key(tune.signature_sharps), weight=_OTHER_STYLES_WEIGHT)
-        for tune in tunes
-        if tune.signature_sharps is not None
-    ]
-    return annotated("midi", weight=_OTHER_STYLES_WEIGHT) + folk
+    """Pop songs with annotated keys, and folk tunes on the tonic of their ``K:`` field."""
+    folk = map(_folk_label, read_scores(corpus_folder() / name for name in _FOLK))
+    return annotated("midi", weight=_OTHER_STYLES_WEIGHT) + [each for each in folk if each]
+
+
+def _folk_label(tune: Score) -> Labelled | None:
+    """Transcribers often give a minor tune its tonic alone, or its relative major's."""
+    stated = tune.known_key or Key(tune.signature_sharps or 0)
+    degrees = (tune.pitch - stated.tonic) % 12
+    key = Key.on(stated.tonic, "minor" if np.sum(degrees == 3) > np.sum(degrees == 4) else "major")
+    if key.mode != stated.mode:
+        tune = replace(tune, signature_sharps=None)
+    ends_at_home = degrees[-1] in (0, 3, 4, 7)
+    return Labelled(tune, key, weight=_OTHER_STYLES_WEIGHT) if ends_at_home else None
 
 
 @dataclass(frozen=True)

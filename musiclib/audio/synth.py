@@ -1,19 +1,15 @@
-"""Playing a score on sampled instruments, from the SoundFont that comes with pretty_midi."""
+"""Playing a score on sampled instruments. Each pitch is rendered once, then mixed in as needed."""
 
-import io
-from contextlib import redirect_stdout
-from functools import cache
-from types import ModuleType
+from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from musiclib.audio.soundfont import SAMPLE_RATE, held_note
 from musiclib.errors import MusiclibError
-from musiclib.files import installed_folder
 from musiclib.limits import COMMAND_LIMITS
-from musiclib.score.model import Ints, Score
-
-SAMPLE_RATE = 22_050
+from musiclib.score.model import Score
 
 # Each instrument's General MIDI program.
 INSTRUMENTS = {
@@ -31,8 +27,11 @@ INSTRUMENTS = {
 }
 
 _PEAK = 0.95
-_VELOCITY = 80
-_RELEASE_SAMPLES = SAMPLE_RATE // 2  # the last note dies away
+_RELEASE = np.geomspace(1, 0.002, SAMPLE_RATE // 4, dtype=np.float32)  # a damper falling
+_HOLDS_S = np.array([1, 4, 16, 64])  # a longer note fades after the last of these
+_LONGEST_KEPT_S = 4
+
+_kept_note = lru_cache(maxsize=256)(held_note)
 
 
 def midi_program(instrument: str) -> int:
@@ -43,82 +42,23 @@ def midi_program(instrument: str) -> int:
 
 
 def synthesize(score: Score, *, instrument: str = "Piano") -> NDArray[np.float32]:
-    """Mono samples at ``SAMPLE_RATE``, peaking just under full scale.
-
-    FluidSynth plays them where its library is installed, and symusic elsewhere.
-    """
+    """Mono samples at ``SAMPLE_RATE``, peaking just under full scale."""
     program = midi_program(instrument)
     if score.seconds(score.length_quarters) > COMMAND_LIMITS.audio_s:
         hours = COMMAND_LIMITS.audio_s // 3600
         raise MusiclibError(f"This music would play for longer than the limit of {hours} hours.")
     times_s = score.seconds([score.onset_quarters, score.end_quarters])
     starts, ends = np.round(times_s * SAMPLE_RATE).astype(np.int64)
-    sound = np.zeros(ends.max(initial=0) + _RELEASE_SAMPLES, np.float32)
-    play = _play_with_fluidsynth if _fluidsynth() else _play_with_symusic
-    play(sound, starts, np.maximum(ends, starts + 1), score.pitch, program)
-    sound *= _PEAK / max(sound.max(), -sound.min(), 1e-3)
+    lengths = np.minimum(ends - starts + len(_RELEASE), _HOLDS_S[-1] * SAMPLE_RATE)
+    holds_s = _HOLDS_S[np.searchsorted(_HOLDS_S * SAMPLE_RATE, lengths)]
+    notes = sorted(np.column_stack([score.pitch, holds_s, starts, lengths]).tolist())
+
+    sound = np.zeros(ends.max(initial=0) + len(_RELEASE), np.float32)
+    for (pitch, hold_s), alike in groupby(notes, lambda note: note[:2]):
+        samples = (_kept_note if hold_s <= _LONGEST_KEPT_S else held_note)(program, pitch, hold_s)
+        for *_, start, length in alike:
+            note = samples[:length].astype(np.float32)
+            note[-len(_RELEASE) :] *= _RELEASE
+            sound[start : start + length] += note
+    sound *= _PEAK / max(sound.max(), -sound.min(), 1)
     return sound
-
-
-def _soundfont() -> str:
-    return str(installed_folder("pretty_midi") / "TimGM6mb.sf2")
-
-
-@cache
-def _fluidsynth() -> ModuleType | None:
-    try:
-        with redirect_stdout(io.StringIO()):  # it reports where it found the library
-            import fluidsynth
-    except (ImportError, OSError):
-        return None
-    return fluidsynth
-
-
-def _play_with_fluidsynth(
-    sound: NDArray, starts: Ints, ends: Ints, pitch: Ints, program: int
-) -> None:
-    import fluidsynth
-
-    settings = {
-        "synth.chorus.active": 0,
-        "synth.reverb.active": 0,
-        "synth.lock-memory": 0,
-        "synth.dynamic-sample-loading": 1,
-    }
-    synth = fluidsynth.Synth(gain=0.5, samplerate=SAMPLE_RATE, channels=16, **settings)
-    synth.program_select(0, synth.sfload(_soundfont()), 0, program)
-    times = np.concatenate([ends, starts, [len(sound)]])
-    sounding = np.zeros(128, int)  # a unison ends with its last voice
-    now = 0
-    for event in np.argsort(times, kind="stable").tolist():
-        while now < times[event]:
-            count = min(int(times[event]) - now, SAMPLE_RATE)
-            stereo = synth.get_samples(count)
-            sound[now : now + count] = stereo[::2] / 2 + stereo[1::2] / 2
-            now += count
-        is_start, note = divmod(event, max(len(pitch), 1))
-        if event < 2 * len(pitch):
-            sounding[pitch[note]] += 1 if is_start else -1
-            if is_start:
-                synth.noteon(0, pitch[note], _VELOCITY)
-            elif not sounding[pitch[note]]:
-                synth.noteoff(0, pitch[note])
-    synth.delete()
-    sound /= 2**15
-
-
-def _play_with_symusic(sound: NDArray, starts: Ints, ends: Ints, pitch: Ints, program: int) -> None:
-    import symusic
-
-    synth = symusic.Synthesizer(_soundfont(), SAMPLE_RATE)
-    minutes = starts // (60 * SAMPLE_RATE)  # a minute at a time bounds the memory used
-    for minute in np.unique(minutes):
-        notes, first = minutes == minute, minute * 60 * SAMPLE_RATE
-        track = symusic.Track(program=program, ttype="second")
-        for start, end, each in zip(starts[notes], ends[notes], pitch[notes], strict=True):
-            times_s = (start - first) / SAMPLE_RATE, (end - start) / SAMPLE_RATE
-            track.notes.append(symusic.Note(*times_s, int(each), _VELOCITY, ttype="second"))
-        piece = symusic.Score(ttype="second")
-        piece.tracks.append(track)
-        block = np.ravel(synth.render(piece, stereo=False))[: len(sound) - first]
-        sound[first : first + len(block)] += block

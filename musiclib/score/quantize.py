@@ -9,6 +9,7 @@ _ALL_STEPS = (*_PLAIN_STEPS, 5, 7, 9, 24, 32, 10, 14, 48)
 # The timing error, a note, that a finer grid must save before a played beat is put on it.
 _PLAYED_GRID_COST = {1: 0.0, 2: 0.005, 4: 0.02, 3: 0.025, 6: 0.045, 8: 0.055}
 _SEQUENCED_SHARE = 0.7
+_FEW_TICKS_QUARTERS = 0.015
 _EARLY_QUARTERS = 0.1  # a note this far ahead of a beat belongs to that beat
 
 
@@ -21,11 +22,15 @@ def quantize(onset: Floats, end: Floats, *, tick_quarters: float) -> tuple[Float
 
     written_onset = _snap(onset, _ALL_STEPS, slack, slack, otherwise=onset)
     exact_end = _snap(end, _ALL_STEPS, slack, slack, otherwise=end)
-    is_written = _on_grid(end, _PLAIN_STEPS, slack) | np.isin(exact_end, written_onset)
+    is_written = np.isin(exact_end, written_onset) | _on_grid(end, _PLAIN_STEPS, slack)
+    is_written |= _on_grid(end - onset, _PLAIN_STEPS, slack)
+    # Sequencers release notes early, by a few ticks or by a share of their length.
     if np.mean(is_written) < _SEQUENCED_SHARE:
-        # Sequencers release each note a little early, so that repeated notes are heard apart.
         released = _written_end(written_onset, end, late=0.1, otherwise=exact_end)
         exact_end = np.where(_on_grid(end, (4, 3), slack), exact_end, released)
+    else:
+        released = _snap(end, (4, 3), 0, _FEW_TICKS_QUARTERS, otherwise=exact_end)
+        exact_end = np.where(is_written, exact_end, released)
     return written_onset, np.maximum(exact_end, written_onset + tick_quarters)
 
 

@@ -28,6 +28,7 @@ SCORE_SUFFIXES = (
 _XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]{0,999}<")
 _OTHER_KINDS = {
     "a PDF; export the score as MusicXML": re.compile(rb"%PDF"),
+    "a web page; download the score itself": re.compile(rb"\s*<(!doctype )?html", re.I),
     "a JPEG picture; song images must stay PNG": re.compile(rb"\xff\xd8\xff"),
     "a recording, not a score": re.compile(
         rb"ID3|OggS|fLaC|RIFF....WAVE|....ftyp|\xff[\xf2-\xfb]", re.S
@@ -84,11 +85,11 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
         return [read_png(content, limits).score()]
     if b"MThd\0\0\0" in content[:160]:  # RIFF and MacBinary wrappers come first
         return [midi.read_midi(content, limits)]
-    if _XML.match(content):
-        return [perform(musicxml.read_musicxml(content, limits), limits)]
     for kind, signature in _OTHER_KINDS.items():
         if signature.match(content):
             raise MusiclibError(f"It is {kind}.")
+    if _XML.match(content):
+        return [perform(musicxml.read_musicxml(content, limits), limits)]
     text = _decode(content)
     if re.search(r"^(\*\*.*\t)?\*\*kern", text, re.M):
         return _perform_each(kern.read_kern(text, limits), limits)

@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
-[data-testid="stFileUploaderDropzone"] { padding: 0 .75rem 0 0; flex-flow: row wrap }
+[data-testid="stFileUploaderDropzone"] { padding: .3rem .5rem; flex-flow: row wrap; gap: 0 .75rem }
 [data-testid="stFileUploaderDropzone"] > * { align-self: center }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
 </style>"""

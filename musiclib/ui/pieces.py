@@ -9,8 +9,10 @@ from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, DEFAULT_SET, b
 from musiclib.score.model import Score
 from musiclib.ui.shelf import SCORE_KINDS, piece_named, shelf, shelve_uploads
 
+LIBRARY_LABEL = "Library downloads"
+
 _OWN, _LIBRARY = "mine", "library"
-_SET_LABELS = BUILTIN_SETS | {_OWN: "My own pieces", _LIBRARY: "Library downloads"}
+_SET_LABELS = BUILTIN_SETS | {_OWN: "My own pieces", _LIBRARY: LIBRARY_LABEL}
 
 
 @dataclass(frozen=True)

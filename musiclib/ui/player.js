@@ -35,7 +35,7 @@ export default function ({ parentElement, data, setStateValue }) {
     document.addEventListener("play", pauseTheOthers, true);
   }
   const part = (selector) => parentElement.querySelector(selector);
-  const { picture, only, selectable } = typeof data === "string" ? JSON.parse(data) : data;
+  const { picture, only, selectable } = JSON.parse(new TextDecoder().decode(data));
   part(".frame").hidden = !picture;
   if (!picture) return;
 

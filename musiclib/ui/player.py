@@ -68,8 +68,8 @@ def player(
     with st.container(key=f"player-{key}", gap="xsmall"):
         state = st.components.v2.component("musiclib_player", **_assets())(
             key=f"{key}-picture",
-            # Given a dict, Streamlit would import pandas to look for tables in it.
-            data=json.dumps({"picture": shown, "only": only_s, "selectable": selectable}),
+            # Given anything but bytes, Streamlit imports pandas to look for tables in it.
+            data=json.dumps({"picture": shown, "only": only_s, "selectable": selectable}).encode(),
             on_selected_change=lambda: None,
         )
         st.audio(mp3, format="audio/mpeg", autoplay=autoplay)

@@ -118,8 +118,7 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
 
 def _checked_root(root: Element) -> Element:
     if root.tag not in _ROOTS:
-        kind = "a web page" if str(root.tag).lower().endswith("html") else "XML of another kind"
-        raise MusiclibError(f"It is {kind}, not a MusicXML score.")
+        raise MusiclibError("It is XML of another kind, not a MusicXML score.")
     return root
 
 
