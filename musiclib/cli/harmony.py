@@ -1,9 +1,12 @@
 """``musiclib harmony``: train, test and export vectors for slices of music."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
+
+from musiclib.errors import MusiclibError
 
 _EMBEDDING = click.option(
     "--embedding",
@@ -13,6 +16,7 @@ _EMBEDDING = click.option(
     metavar="NAME|FILE",
     help="ours, paper, the controls overlap and shuffled, or an .npz file from train.",
 )
+_BAR = "{l_bar}{bar}| {elapsed}<{remaining}"
 _OUTPUT_HELP = ".npz for Musiclib, .txt for gensim, or .tsv for the Embedding Projector."
 
 
@@ -41,19 +45,20 @@ def train(paths: tuple[str, ...], output: str, paper: bool, **options: Any) -> N
     from tqdm import tqdm
 
     from musiclib.cli.inputs import training_scores
-    from musiclib.harmony.export import output_suffix, save_embedding
+    from musiclib.harmony.export import save_embedding
     from musiclib.harmony.settings import OURS, PAPER
     from musiclib.harmony.train import require_gensim, train_embedding
 
     chosen = {name: value for name, value in options.items() if value is not None}
     settings = dataclasses.replace(PAPER if paper else OURS, **chosen)
-    output_suffix(output)
+    if not Path(output).parent.is_dir():  # said now, rather than after minutes of training
+        raise MusiclibError(f"{output} cannot be written: its folder does not exist.")
     require_gensim()
     scores = training_scores(paths)
-    with tqdm(total=1.0, desc="Training", bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+    with tqdm(total=1.0, desc="Training", bar_format=_BAR, delay=0.01) as bar:
         trained = train_embedding(scores, settings, progress=lambda done: bar.update(done - bar.n))
     save_embedding(trained, output)
-    click.echo(f"{output}: {len(trained.slices):,} slices from {trained.pieces:,} pieces.")
+    click.echo(f"{output}: {trained}.")
 
 
 @harmony.command()
@@ -79,7 +84,7 @@ def export(embedding: str, output: str) -> None:
     from musiclib.harmony.export import save_embedding
     from musiclib.harmony.storage import load_embedding
 
-    save_embedding(load_embedding(embedding), output)
+    save_embedding(load_embedding(embedding), output, default=".txt")
 
 
 @harmony.command()

@@ -45,6 +45,14 @@ class Embedding:
     settings: EmbeddingSettings | None = None
     pieces: int = 0
 
+    def __str__(self) -> str:
+        words, size = self.vectors.shape
+        text = f"{words:,} slices in {size} dimensions"
+        if self.settings:
+            keys = "in all 12 keys" if self.settings.all_keys else "as written"
+            text += f", from {self.pieces:,} piece{'s' * (self.pieces != 1)} {keys}"
+        return text
+
     @cached_property
     def _rows(self) -> Ints:
         rows = np.full(SLICE_COUNT, -1)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, replace_file
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.names import chord
@@ -47,27 +46,15 @@ _WRITERS = {
 }
 
 
-def output_suffix(path: StrPath) -> str:
-    """The extension that picks the format, once it is known that the file can be written."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in _WRITERS:
-        raise MusiclibError(
-            f"{path} must end in .npz (for Musiclib), .txt (for gensim) "
-            "or .tsv (for the Embedding Projector)."
-        )
-    if not Path(path).parent.is_dir():
-        raise MusiclibError(f"{path} cannot be written: its folder does not exist.")
-    return suffix
-
-
-def save_embedding(embedding: Embedding, path: StrPath) -> None:
+def save_embedding(embedding: Embedding, path: StrPath, *, default: str = ".npz") -> None:
     """Write ``.npz`` for Musiclib, ``.txt`` or ``.vec`` for gensim, or ``.tsv`` for the Projector.
 
-    ``NAME.tsv`` gets its labels beside it, in ``NAME.metadata.tsv``.
+    ``NAME.tsv`` gets its labels beside it, in ``NAME.metadata.tsv``. Any other name gets the
+    ``default`` format.
     """
-    suffix = output_suffix(path)
-    replace_file(path, _WRITERS[suffix](embedding))
-    if suffix == ".tsv":
+    write = _WRITERS.get(Path(path).suffix.lower(), _WRITERS[default])
+    replace_file(path, write(embedding))
+    if write is projector_vectors:
         replace_file(Path(path).with_suffix(".metadata.tsv"), projector_labels(embedding))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from musiclib.errors import MusiclibError
 from musiclib.harmony.embedding import Embedding, unit
 from musiclib.harmony.keys import MODES, key_centroids, preludes
 from musiclib.harmony.slices import transposed
@@ -37,6 +38,8 @@ def key_path(embedding: Embedding, slices: Ints, *, near_sharps: int = 0) -> Key
 
     The keys are centred on the signature ``near_sharps``, and spelled to suit it.
     """
+    if not slices.any():
+        raise MusiclibError("There are no notes to follow.")
     signatures = [
         each - 12 * (each > 7) + 12 * (each < -7)
         for each in range(near_sharps - 5, near_sharps + 7)

@@ -19,6 +19,7 @@ _SCALES = {
     "major": slice_of([0, 2, 4, 5, 7, 9, 11]),
     "minor": slice_of([0, 2, 3, 5, 7, 8, 10, 11]),
 }
+_MOST_NEIGHBOURS = 100
 _CANDIDATES = 1000  # the commonest slices; rarer ones are mostly runs, not chords
 
 
@@ -64,13 +65,14 @@ def substitutes(embedding: Embedding, slices: Ints, neighbour_counts: Sequence[i
     pitch classes. The best neighbour wins, among those with as many notes as the original if there
     are any. Silence, and a slice that has no vector, stay as they are.
     """
-    if min(neighbour_counts) < 1:
-        raise MusiclibError("At least one neighbour must be considered.")
+    if not all(1 <= count <= _MOST_NEIGHBOURS for count in neighbour_counts):
+        raise MusiclibError(f"The number of neighbours must be from 1 to {_MOST_NEIGHBOURS}.")
     originals = np.unique(slices[embedding.knows(slices)])
     candidates = embedding.slices[:_CANDIDATES]
     distances = 1 - embedding.directions(originals) @ embedding.units[:_CANDIDATES].T
     distances[originals[:, None] == candidates] = np.inf
-    ranked = candidates[np.argsort(distances.round(6), axis=1, kind="stable")[:, :-1]]
+    considered = min(max(neighbour_counts), len(candidates) - 1)
+    ranked = candidates[np.argsort(distances.round(6), axis=1, kind="stable")[:, :considered]]
 
     swaps = np.tile(np.arange(SLICE_COUNT), (len(neighbour_counts), 1))
     for swap, count in zip(swaps, neighbour_counts, strict=True):

@@ -38,7 +38,7 @@ def click_on_map(page, name):
 
 
 def test_the_map_plays_a_clicked_chord_and_lists_its_neighbours(visit):
-    page = visit("/harmony?vectors=junk&notes=H&view=%3Cb%3E")
+    page = visit("/harmony?show=Triads&vectors=junk&notes=H&view=%3Cb%3E")
     for name in ("A", "Eb", "A"):
         click_on_map(page, name)
     assert loudness(page) > 0.5
@@ -65,6 +65,8 @@ def test_the_experiments_follow_their_controls(visit):
     open_tab(page, "Analogy")
     choose(page, "as", "Bb")
     expect(page.get_by_text("Rotating G gives F right")).to_be_visible()
+    open_tab(page, "Chords")
+    expect(page.get_by_text("Hear Em go to V (B)")).to_be_visible()
 
 
 def test_an_upload_is_replaced_and_followed(visit, tmp_path):

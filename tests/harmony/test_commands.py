@@ -58,7 +58,7 @@ def test_replace_writes_other_chords_in_the_same_rhythm(folder, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["export", "-o", "vectors.doc"], "must end in"),
+        (["export", "-o", "nowhere/vectors.txt"], "cannot be written"),
         (["export", "-e", "missing.npz", "-o", "vectors.txt"], "cannot be read"),
         (["train", "-o", "nowhere/mine.npz"], "folder does not exist"),
         (["train", "-o", "mine.npz", "--window", 0], "window must be"),

@@ -147,6 +147,12 @@ def test_the_path_follows_a_change_of_key():
     assert abs(change - 32) <= 2
 
 
+def test_the_path_spells_its_keys_to_suit_the_piece():
+    piece = np.tile(slices("Abm Dbm Eb7 Abm"), 4)
+    names = [str(key_path(ours, piece, near_sharps=n).spans()[0][2]) for n in (-4, 4)]
+    assert names == ["Ab minor", "G# minor"]
+
+
 def test_the_path_of_a_song_stays_mostly_in_its_home_key(data):
     right = 0
     for file in sorted((data / "scores/lieder").glob("Reichardt*/*.mxl"))[:20]:

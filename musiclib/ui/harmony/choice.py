@@ -26,7 +26,7 @@ def choose_embedding() -> Experiments:
             label_visibility="collapsed",
         )
         subject = by_label[str(label)]
-        st.caption(_description(subject.embedding))
+        st.caption(str(subject.embedding))
     return subject
 
 
@@ -35,12 +35,3 @@ def adopt(embedding: Embedding) -> None:
     st.session_state[_OWN] = Experiments(embedding)
     st.session_state[_SWITCH_TO_OWN] = True
     st.rerun()
-
-
-def _description(embedding: Embedding) -> str:
-    words, size = embedding.vectors.shape
-    text = f"{words:,} slices in {size} dimensions"
-    if settings := embedding.settings:
-        pieces = f"{embedding.pieces:,} piece{'s' * (embedding.pieces != 1)}"
-        text += f", from {pieces} {'in all 12 keys' if settings.all_keys else 'as written'}"
-    return text

@@ -10,7 +10,7 @@ from musiclib.harmony.analogy import TRIADS
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.experiments import Experiments
 from musiclib.harmony.names import chord, exact_chords
-from musiclib.harmony.slices import SILENCE, pitch_classes, slice_of
+from musiclib.harmony.slices import SILENCE, SLICE_COUNT, pitch_classes, slice_of
 from musiclib.harmony.voicing import chord_score
 from musiclib.score.model import Ints
 from musiclib.score.theory import PITCH_CLASS_NAMES
@@ -22,12 +22,11 @@ from musiclib.ui.player import player
 _SHOWN = ("Triads", "Chords", "500 slices")
 _COLOURS = ("Colour by root", "By quality")
 _NEIGHBOURS = 8
-_CLICKED, _PLAY = "_harmony-clicked", "_harmony-play"
+_PLAY = "_harmony-play"
 
 
 def show_map(subject: Experiments) -> None:
     """The map beside the chosen chord."""
-    _take_click()
     picture, panel = st.columns([3, 2], gap="large")
     with panel:
         notes = st.pills(
@@ -77,7 +76,7 @@ def _show_points(embedding: Embedding, chosen: int) -> None:
     chart(
         map_figure(embedding, slices, chosen, by_root=colour == _COLOURS[0]),
         key="map",
-        selectable=True,
+        on_click=_take_click,
     )
     st.caption(
         "The flat view in which the triads differ most. The grey line joins the major triads by "
@@ -107,12 +106,9 @@ def _show_chord(embedding: Embedding, chosen: int) -> None:
 
 
 def _take_click() -> None:
-    """A newly clicked point becomes the chosen chord."""
-    points = st.session_state["map"]["selection"]["points"] if "map" in st.session_state else []
-    clicked = points[0].get("customdata") if points else None
-    if clicked != st.session_state.get(_CLICKED) and isinstance(clicked, int):
-        _choose(clicked)
-    st.session_state[_CLICKED] = clicked
+    match st.session_state["map"]["selection"]["points"]:
+        case [{"customdata": int(slice_)}, *_] if 0 < slice_ < SLICE_COUNT:
+            _choose(slice_)
 
 
 def _choose(slice_: int) -> None:

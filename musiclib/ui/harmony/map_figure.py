@@ -32,7 +32,8 @@ def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool
     guide = {"hoverinfo": "skip", "showlegend": False}
     line = {"color": "rgba(128,128,128,0.35)", "width": 1}
     traces = [go.Scatter(x=ring_x, y=ring_y, mode="lines", line=line, **guide)]
-    for family, (symbol, colour) in reversed(_FAMILIES.items()):
+    # Plotly gives a click to the smallest marker under it, so those are drawn last, on top.
+    for family, (symbol, colour) in _FAMILIES.items():
         members = np.flatnonzero(families == family)
         named = family in ("Major", "Minor")
         opacity = 1 if named else 0.55
@@ -74,7 +75,6 @@ def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool
         "yaxis": axis | {"scaleanchor": "x"},
         "legend": {
             "orientation": "h",
-            "traceorder": "reversed",
             "y": 0,
             "itemclick": False,
             "itemdoubleclick": False,
