@@ -6,7 +6,7 @@ from musiclib.ui.page import intro
 from musiclib.ui.player import player
 from musiclib.ui.vocals.detectors import DETECTOR_NAMES, compare_detectors, run_yamnet
 from musiclib.ui.vocals.picture import clusters_chart, timeline_picture
-from musiclib.ui.vocals.recordings import choose_recording, recordings
+from musiclib.ui.vocals.recordings import EXAMPLE, choose_recording, recordings, sung_in_example
 from musiclib.ui.vocals.tables import correction_table, label_downloads, songs_table
 from musiclib.vocals.timeline import INSTRUMENTAL_FROM, LABELS, clock
 
@@ -34,7 +34,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
     smoothing = st.select_slider(
         "Smoothing",
-        [0, 0.5, 1, 2, 4, 8, 16, 32],
+        [0, 0.5, 1, 2, 3, 5, 10],
         1,
         key="smoothing",
         bind="query-params",
@@ -53,16 +53,15 @@ with result:
         st.info("This recording is silent, so it has no score and no verdict.")
     else:
         first_s, longest = timeline.first_vocal_s, timeline.longest_break
-        with st.container(horizontal=True, gap="medium"):
-            for label, value in {
-                "Verdict": timeline.verdict.capitalize(),
-                "Instrumental": f"{timeline.instrumentalness:.0%}",
-                "First vocal": "None" if first_s is None else clock(first_s),
-                "Longest break": (
-                    f"{longest.duration_s:.1f} s at {clock(longest.start_s)}" if longest else "None"
-                ),
-            }.items():
-                st.metric(label, value, width="content")
+        first = "none" if first_s is None else clock(first_s)
+        pause = f"{longest.duration_s:.1f} s from {clock(longest.start_s)}" if longest else "none"
+        with st.container(horizontal=True, vertical_alignment="bottom", key="verdict"):
+            st.subheader(
+                f"Verdict: {timeline.verdict} · {timeline.percent}% instrumental",
+                anchor=False,
+                width="content",
+            )
+            st.markdown(f"First vocal: **{first}** · Longest instrumental break: **{pause}**")
     if recording.mp3 is None:
         st.info("To save memory, this sound made way for newer ones. Upload it again to hear it.")
     else:
@@ -74,6 +73,10 @@ with result:
             only_s=None if only == "all" else chosen,
         )
 
+if recording.name == EXAMPLE:
+    st.caption(
+        f"The synthetic voice, which the network never trained on, sings {sung_in_example()}."
+    )
 st.caption(
     "The shading behind the raw curve is the Viterbi path: the likeliest run of labels when every "
     "change has a cost. The score is the instrumental share of the time that is not silent, and "

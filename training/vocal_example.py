@@ -16,6 +16,8 @@ from musiclib.score.model import Score
 from musiclib.vocals.labels import write_labels
 from musiclib.vocals.timeline import Segment, Timeline
 
+Note = tuple[float, float, int]
+
 _TEMPO_BPM = 120
 _QUARTER_S = 60 / _TEMPO_BPM
 _WINDOW, _HOP = 512, 128
@@ -23,15 +25,18 @@ _WINDOW, _HOP = 512, 128
 # "Twinkle, twinkle, little star", in lines of two bars: pitches, and a chord's root each half bar.
 _TWINKLE = (60, 60, 67, 67, 69, 69, 67), (48, 48, 53, 48)
 _WONDER = (65, 65, 64, 64, 62, 62, 60), (53, 48, 43, 48)
+_FILL = (67, 64), (48,)  # A pause short enough for the page's smoothing slider to close.
 _ABOVE = (67, 67, 65, 65, 64, 64, 62), (48, 53, 48, 43)
 # Where there are no words, in eSpeak's phonemes, the piano has the tune.
 _LINES = (
     (_WONDER, ""),
     (_TWINKLE, "tw'IN k'@L tw'IN k'@L l'I t'@L st'A:r"),
+    (_FILL, ""),
     (_WONDER, "h'aU 'aI w'Vn d'3: w'0t j'u: 'A:r"),
     (_ABOVE, ""),
     (_ABOVE, ""),
     (_TWINKLE, "tw'IN k'@L tw'IN k'@L l'I t'@L st'A:r"),
+    (_FILL, ""),
     (_WONDER, "h'aU 'aI w'Vn d'3: w'0t j'u: 'A:r"),
     (_WONDER, ""),
 )
@@ -68,9 +73,12 @@ def sing(phonemes: str, pitch: int, length_s: float, random: np.random.Generator
 
 def main() -> None:
     random = np.random.default_rng(0)
-    notes, syllables, sung = [], [], []
-    for line, ((pitches, roots), words) in enumerate(_LINES):
-        start = 8 * line
+    notes: list[Note] = []
+    syllables: list[tuple[Note, str]] = []
+    sung = []
+    end = 0
+    for (pitches, roots), words in _LINES:
+        start, end = end, end + 2 * len(roots)
         for half, root in enumerate(roots):
             notes += [(start + 2 * half, 2.0, root - 12)]
             notes += [
@@ -79,7 +87,7 @@ def main() -> None:
         tune = [(start + n, 1.0 if n < 6 else 2.0, pitch) for n, pitch in enumerate(pitches)]
         if words:
             syllables += zip(tune, words.split(), strict=True)
-            sung.append(Segment(start * _QUARTER_S, (start + 8) * _QUARTER_S, "vocal"))
+            sung.append(Segment(start * _QUARTER_S, end * _QUARTER_S, "vocal"))
         else:
             notes += [(onset, duration, pitch + 12) for onset, duration, pitch in tune]
     sound = synthesize(Score.from_notes(notes, tempo_bpm=_TEMPO_BPM))

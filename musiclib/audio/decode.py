@@ -106,7 +106,7 @@ def _ffmpeg_frames(container: InputContainer, name: str) -> Iterator[av.AudioFra
     stream = container.streams.best("audio")
     if not isinstance(stream, av.AudioStream):
         raise MusiclibError(f"{name} has no sound track.")
-    stream.thread_count = 1
+    stream.codec_context.thread_count = 1
     try:
         for packet in container.demux(stream):
             try:
@@ -118,7 +118,7 @@ def _ffmpeg_frames(container: InputContainer, name: str) -> Iterator[av.AudioFra
 
 
 def _libsndfile_frames(file: BinaryIO, name: str) -> Iterator[av.AudioFrame]:
-    """FFmpeg refuses some files that players accept, such as Ogg with a flaw in its tags."""
+    """FFmpeg refuses some files that players accept, such as Ogg with repeated headers."""
     import soundfile
 
     try:

@@ -113,9 +113,13 @@ def analyse_vocals(
     """Run a detector over a file, or over its content, for which ``name`` stands in errors."""
     if detector not in DETECTORS:
         raise MusiclibError(f"The detector must be {' or '.join(DETECTORS)}.")
-    calibration = Calibration(**json.loads(CALIBRATION_FILE.read_bytes())[detector])
     blocks = decode_blocks(source, SAMPLE_RATE, name=name, limits=limits)
-    return analyse_samples(blocks, DETECTORS[detector], calibration)
+    return analyse_samples(blocks, DETECTORS[detector], shipped_calibration(detector))
+
+
+def shipped_calibration(detector: str) -> Calibration:
+    """What was fitted on artists that the detector had not heard."""
+    return Calibration(**json.loads(CALIBRATION_FILE.read_bytes())[detector])
 
 
 def analyse_samples(

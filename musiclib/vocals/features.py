@@ -22,8 +22,8 @@ _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 def mel_filters() -> np.ndarray:
     """Triangles evenly spaced on the mel scale, as (frequency bins, BANDS) weights."""
-    ends = np.log1p(np.array([_LOWEST_HZ, _HIGHEST_HZ]) / 700)
-    corners_hz = 700 * np.expm1(np.linspace(*ends, BANDS + 2))
+    low, high = np.log1p(np.array([_LOWEST_HZ, _HIGHEST_HZ]) / 700)
+    corners_hz = 700 * np.expm1(np.linspace(low, high, BANDS + 2))
     bins_hz = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
     triangles = [np.interp(bins_hz, corners_hz[at : at + 3], [0, 1, 0]) for at in range(BANDS)]
     tilt = np.minimum(bins_hz / 2000, 1)  # Or the bass alone would set the level.

@@ -12,16 +12,16 @@ from musiclib.vocals.blocks import with_context
 from musiclib.vocals.features import HOP, SPECTRA_PER_STEP, STEPS_PER_S
 
 MODEL_FILE = PACKAGE_DATA / "vocal_network.tflite"
-REACH_STEPS = 21  # No sound farther off than this reaches a step's output.
+REACH_STEPS = 35  # No sound farther off than this reaches a step's output.
 
-_PIECE_STEPS = 30 * STEPS_PER_S
+_PIECE_STEPS = 40 * STEPS_PER_S
 _SPECTRA_AT_ONCE = 200  # These stay in the processor's cache.
 
 
 def listen(
     blocks: Iterable[np.ndarray], *, model: Path = MODEL_FILE
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """From blocks of whole steps, yield the log odds of "vocal" a step, and an embedding a second."""
+    """From blocks of whole steps, yield log odds of "vocal" by step, and embeddings by second."""
     interpreter = Interpreter(model_content=model.read_bytes(), num_threads=1)
     source = interpreter.get_input_details()[0]["index"]
     by_width = sorted(interpreter.get_output_details(), key=lambda output: output["shape"][-1])

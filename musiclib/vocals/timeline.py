@@ -45,7 +45,7 @@ class Timeline:
     def __str__(self) -> str:
         if self.instrumentalness is None:
             return "silent"
-        facts = [f"{self.instrumentalness:.0%} instrumental"]
+        facts = [f"{self.percent}% instrumental"]
         if self.first_vocal_s is not None:
             facts.append(f"first vocal at {clock(self.first_vocal_s)}")
             if longest := self.longest_break:
@@ -63,6 +63,11 @@ class Timeline:
             return None
         instrumental_s = sum(segment.duration_s for segment in self.labelled("instrumental"))
         return round(instrumental_s / sum(segment.duration_s for segment in self.segments), 6)
+
+    @property
+    def percent(self) -> int:
+        """The score to show: rounded down, so that a vocal verdict never stands beside 60%."""
+        return int(round(100 * (self.instrumentalness or 0), 4))
 
     @property
     def instrumental(self) -> bool | None:

@@ -34,7 +34,7 @@ _TIMEOUT_S = 10
 
 
 def listen(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """From blocks of whole steps, yield the log odds of "vocal" a step, and an embedding a second."""
+    """From blocks of whole steps, yield log odds of "vocal" by step, and embeddings by second."""
     weights = np.load(REGRESSOR_FILE)
     return (regress(windows, weights) for windows in embed_windows(blocks))
 

@@ -76,3 +76,29 @@ def equaliser(random: Random, *, spread_db: float) -> np.ndarray:
             (_BINS_HZ - random.uniform(3400, 7000)) * random.uniform(0.01, 0.2), 0, 60
         )
     return (10 ** (gain_db / 20)).astype(np.float32)
+
+
+def held_note(spectra: np.ndarray, random: Random) -> np.ndarray:
+    """An order for these spectra that lingers on a loud, steady stretch for a few seconds."""
+    span = int(random.integers(8, 16))
+    sizes = np.abs(spectra[: len(spectra) * 3 // 4, :200])
+    norms = np.linalg.norm(sizes, axis=1) + 1e-9
+    likeness = np.vecdot(sizes[2:], sizes[:-2]) / (norms[2:] * norms[:-2])
+    steady = np.convolve(likeness * (norms[2:] > 0.4 * norms.max()), np.ones(span), "valid")
+    first = int(steady.argmax()) + 1
+    if steady.max() < 0.75 * span:
+        return np.arange(len(spectra))
+    # To and fro at changing speeds, so that nothing repeats exactly.
+    travel = np.repeat(random.uniform(0.4, 1.2, 20), 10)[: random.integers(30, 180)].cumsum()
+    lingering = first + np.abs((travel + span - 1) % (2 * span - 2) - span + 1).round().astype(int)
+    order = np.concatenate([np.arange(first), lingering, np.arange(lingering[-1], len(spectra))])
+    return order[: len(spectra)]
+
+
+def harmonise(spectra: np.ndarray, random: Random) -> np.ndarray:
+    """Add one or two parts in parallel with this one."""
+    parts = spectra
+    for semitones in random.choice([-7, -5, -4, -3, 3, 4, 5, 7], random.integers(1, 3), False):
+        bins = (np.arange(spectra.shape[1]) / 2 ** (semitones / 12)).round().astype(int)
+        parts = parts + random.uniform(0.4, 0.9) * spectra.take(bins, axis=1, mode="clip")
+    return 0.8 * parts

@@ -8,7 +8,8 @@ import numpy as np
 import soxr
 
 from musiclib.vocals.features import SAMPLE_RATE
-from training.vocals.clips import Clip, cached, flags, package_files, to_int16
+from training.vocals.clips import Clip, cached, flags, to_int16
+from training.vocals.debian import package_files
 
 SOUNDFONTS = ("fluid-soundfont-gm", "csound-soundfont")
 # General MIDI programs, from 0, with the middle of each one's range.
@@ -23,16 +24,16 @@ PROGRAMS = {
 }
 _RATE = 32_000
 _TICKS_PER_S = 100
-_SOLO_S = 30
+_SOLO_S = 50
 _BEND_SEMITONES = 12
 
 
-def lead_clips(debian: Path) -> Iterator[Clip]:
+def lead_clips() -> Iterator[Clip]:
     """A clip for each family of instruments in each SoundFont."""
     for seed, package in enumerate(SOUNDFONTS):
         for family, programs in PROGRAMS.items():
-            font = package_files(debian, package, (".sf2",))[0]
-            samples = cached(f"{package} {family}", partial(_solos, font, programs, seed))
+            font = package_files(package, (".sf2",))[0]
+            samples = cached(f"{package} {family} solos", partial(_solos, font, programs, seed))
             yield Clip("leads", package, family, None, samples, None, flags([], len(samples)))
 
 
@@ -51,7 +52,10 @@ def _solos(font: Path, programs: dict[int, int], seed: int) -> np.ndarray:
         while len(ticks) < _SOLO_S * _TICKS_PER_S:
             pitch = middle + int(random.integers(-10, 9))
             synth.noteon(0, pitch, int(random.integers(70, 127)))
-            for bend, swell in zip(*_gesture(random), strict=True):
+            bends, swells = _gesture(random)
+            if len(ticks) > 0.6 * _SOLO_S * _TICKS_PER_S:  # The end is played plainly.
+                bends = bends * 0.03
+            for bend, swell in zip(bends, swells, strict=True):
                 synth.pitch_bend(0, int(bend / _BEND_SEMITONES * 8191))
                 synth.cc(0, 11, int(swell))
                 ticks.append(synth.get_samples(_RATE // _TICKS_PER_S)[::2])

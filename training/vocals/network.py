@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import keras
-import numpy as np
 import tensorflow as tf
 from keras import layers
 
 from musiclib.vocals.features import BANDS, SPECTRA_PER_STEP
-from training.vocals.mixing import CROP_STEPS, SHARE_BANDS, Mixer
+from training.vocals.mixing import SHARE_BANDS, Mixer
+from training.vocals.tracks import CROP_STEPS
 
 BATCH = 16
 
@@ -20,7 +20,7 @@ _SPECTRAL_LAYERS = (
     (64, (3, 3), (2, 2)),
     (64, (3, 3), (1, 2)),
 )
-_DILATIONS = (1, 2, 4, 8, 2)
+_DILATIONS = (1, 2, 4, 8, 16)
 _WIDTH = 128
 _LEARNING_RATE = 2e-3
 _WEIGHT_DECAY = 0.1

@@ -24,7 +24,7 @@ def run_yamnet(recording: Recording, *, key: str) -> bool:
         return False
     try:
         if "_yamnet-failure" not in state:  # Or every click would wait for the download to fail.
-            with st.spinner("Fetching YAMNet…"):
+            with heavy("Fetching YAMNet…", queue="network"):
                 yamnet_file()
             with heavy("YAMNet is listening…"):
                 recording.analyses["yamnet"] = analyse_vocals(recording.mp3, detector="yamnet")
@@ -61,7 +61,7 @@ def compare_detectors(recording: Recording, smoothing: float) -> None:
     figure.update_yaxes(range=[0, 1], tickvals=[0, 0.5, 1], tickformat=".0%", title="Vocal")
     figure.update_layout(height=380, xaxis2_title="Seconds", legend={"orientation": "h", "y": -0.2})
     heard = ~np.isnan(paths[0] + paths[1])
-    shares = [f"{each.instrumentalness or 0:.0%}" for each in timelines.values()]
+    shares = [f"{each.percent}%" for each in timelines.values()]
     st.markdown(
         f"The detectors agree on **{np.mean(paths[0][heard] == paths[1][heard]):.0%}** of the "
         f"time. Our network finds {shares[0]} of it instrumental, and YAMNet {shares[1]}. Ours "

@@ -72,15 +72,17 @@ def clusters_chart(analysis: Analysis, timeline: Timeline) -> None:
             name=label,
             mode="markers",
             marker={"color": _COLOURS[label], "symbol": _SYMBOLS[label], "size": 9, "opacity": 0.8},
-            text=list(map(clock, seconds)),
+            text=list(map(clock, seconds.tolist())),
             hoverinfo="text+name",
         )
     figure.update_xaxes(title="First principal component", showticklabels=False, zeroline=False)
-    figure.update_yaxes(title="Second", showticklabels=False, zeroline=False, showgrid=False)
+    figure.update_yaxes(
+        title="Second component", showticklabels=False, zeroline=False, showgrid=False
+    )
     st.markdown(
-        f"Before it decides, the detector describes each second in {analysis.embeddings.shape[1]:,} "
+        f"Before it decides, the detector sums up each second in {analysis.embeddings.shape[1]:,} "
         "numbers, its *embedding*. Here they are flattened to the two directions in which they "
-        "differ most. The labels play no part in placing the points, yet the two kinds tend to "
+        "differ most. The segments play no part in placing the points, yet the two kinds tend to "
         "gather apart; points between the clusters are the doubtful ones."
     )
     chart(figure.update_layout(height=380), key="clusters")

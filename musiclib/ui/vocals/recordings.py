@@ -14,9 +14,10 @@ from musiclib.files import PACKAGE_DATA
 from musiclib.limits import MEGABYTE, PAGE_LIMITS
 from musiclib.ui.page import heavy, plain
 from musiclib.vocals.detect import Analysis, analyse_vocals
-from musiclib.vocals.timeline import Segment, Timeline
+from musiclib.vocals.labels import parse_labels
+from musiclib.vocals.timeline import Segment, Timeline, clock
 
-EXAMPLE = "Example: piano and a synthetic voice"
+EXAMPLE = "Piano and a synthetic voice"
 
 _PLAYBACK_RATE = 24_000
 _LARGEST_KEPT_MP3 = 10 * MEGABYTE
@@ -41,6 +42,10 @@ class Recording:
         """The detector's timeline, with the corrections laid over it."""
         timeline = self.analyses[detector].timeline(smoothing=smoothing)
         return timeline.corrected(*(segment for edit in self.corrections for segment in edit))
+
+    def undo(self) -> None:
+        """Take back the last correction, if there is one."""
+        del self.corrections[-1:]
 
 
 def recordings() -> dict[str, Recording]:
@@ -82,6 +87,13 @@ def choose_recording() -> Recording:
         with st.popover("Record", icon=":material/mic:"):
             st.audio_input("Sing, play or talk", sample_rate=24_000, key=f"microphone-{turn}")
     return recordings()[name]
+
+
+@cache
+def sung_in_example() -> str:
+    """Where the example's voice really is."""
+    truth = parse_labels((PACKAGE_DATA / "vocal_example.txt").read_text(), EXAMPLE)
+    return ", ".join(f"{clock(s.start_s)}–{clock(s.end_s)}" for s in truth if s.label == "vocal")
 
 
 @cache

@@ -60,7 +60,7 @@ def correction_table(recording: Recording, timeline: Timeline) -> None:
         "Undo",
         icon=":material/undo:",
         disabled=not recording.corrections,
-        on_click=lambda: recording.corrections and recording.corrections.pop(),
+        on_click=recording.undo,
     )
 
 
@@ -75,13 +75,13 @@ def songs_table(songs: list[Recording], smoothing: float) -> None:
                 # The table has its own CSV download, and an unseen joiner keeps a formula text.
                 "Song": re.sub(r"^(?=\s*[=+@-])", "\u2060", song.name),
                 "Verdict": timeline.verdict,
-                "Instrumental": timeline.instrumentalness,
+                "Instrumental": timeline.percent if timeline.segments else None,
                 "Length (s)": round(timeline.duration_s),
                 "First vocal (s)": timeline.first_vocal_s,
                 "Longest break (s)": facts["longest_break_s"],
             }
         )
-    share = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent")
+    share = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%d%%")
     st.subheader("Your songs", anchor=False)
     st.caption("By our network, with your corrections. Click a heading to sort.")
     st.dataframe(rows, column_config={"Instrumental": share}, placeholder="–", alt="Your songs")

@@ -1,0 +1,174 @@
+"""How right the vocal detectors are, on artists that they never heard."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from musiclib.evidence import Figure, Row
+from musiclib.vocals.detect import DETECTORS, analyse_samples, shipped_calibration
+from musiclib.vocals.timeline import INSTRUMENTAL_FROM
+from training.vocals import folds, regressor
+from training.vocals.clips import (
+    FOLDS,
+    FULL_SONG_SETS,
+    Clip,
+    game_clips,
+    labelled_clips,
+    untouched_clips,
+)
+from training.vocals.scoring import Trial, calibrate, half_seconds
+
+_NAMES = {"network": "Our network", "yamnet": "YAMNet"}
+_SETS = {
+    "jamendolyrics": "JamendoLyrics",
+    "ultrastar": "UltraStar",
+    "cambridge_mt": "Cambridge-MT",
+    "everythingisfree": "Everything Is Free",
+}
+_TOO_CLOSE = 0.05
+_METHOD = (
+    f"{FOLDS}-fold cross-validation by artist, after Viterbi. Each fold is heard by a detector "
+    "trained without it, and calibrated on the other folds."
+)
+_UNTOUCHED = (
+    "The untouched tracks are Debian's HyperRogue and Frets on Fire music, as heard by the "
+    "shipped detectors; nothing was trained, tuned or chosen on them."
+)
+
+Results = dict[str, list[Trial]]
+Test = Callable[[Clip], bool]
+
+
+def run() -> list[Figure]:
+    clips = [*labelled_clips(), *game_clips()]
+    results = {
+        "network": _calibrated_apart(folds.cross_validate(clips)),
+        "yamnet": _calibrated_apart(regressor.cross_validate(clips)),
+    }
+    for clip in untouched_clips():
+        for name, trials in results.items():
+            analysis = analyse_samples([clip.mix()], DETECTORS[name], shipped_calibration(name))
+            trials.append(Trial(clip, analysis))
+    return [_accuracy(results), _errors(results), _verdicts(results), _false_alarms(results)]
+
+
+def _calibrated_apart(trials: list[Trial]) -> list[Trial]:
+    fitted = [calibrate([t for t in trials if t.clip.fold != fold]) for fold in range(FOLDS)]
+    return [
+        t.calibrated(fitted[fold]) for fold in range(FOLDS) for t in trials if t.clip.fold == fold
+    ]
+
+
+def _labels(trials: list[Trial], test: Test) -> tuple[np.ndarray, np.ndarray]:
+    """The true and the found labels of every half second in the clips that pass the test."""
+    pairs = [half_seconds(t.clip, t.analysis.timeline()) for t in trials if test(t.clip)]
+    truth, found = map(np.concatenate, zip(*pairs, strict=True))
+    return truth, found
+
+
+def _row(detector: str, label: str, flags: np.ndarray | list[bool]) -> Row:
+    percent = round(100 * float(np.mean(flags)), 1)
+    if detector not in _NAMES:
+        return Row(f"{label}: {detector}", percent, "control")
+    return Row(f"{label}: {_NAMES[detector]}", percent, "peer" if detector == "yamnet" else "ours")
+
+
+def _in_sets(*names: str) -> Test:
+    return lambda clip: clip.set in names
+
+
+def _accuracy(results: Results) -> Figure:
+    rows = []
+    for name, title in _SETS.items():
+        for detector, trials in results.items():
+            truth, found = _labels(trials, _in_sets(name))
+            rows.append(_row(detector, title, truth == found))
+        rows.append(_row("always vocal", title, truth))
+    return Figure(
+        "Half seconds labelled right in full songs",
+        "% right",
+        [*rows, Row("Target, set on seven other songs", 94.5, "target")],
+        f"{_METHOD} JamendoLyrics (3 songs) is labelled from word timings, UltraStar (15) from "
+        "karaoke timings of the lead line, and Cambridge-MT (3) and Everything Is Free (7, with "
+        "heavily processed voices) from the energy of the vocal stem.",
+        "The sets are small, and nobody has checked their labels by ear. An early network's errors "
+        "on these songs prompted the held notes and harmonies in training, so its figures may be "
+        "a little high. The target's seven songs are not here, and neither is the Jamendo Corpus, "
+        "on which papers report.",
+    )
+
+
+def _errors(results: Results) -> Figure:
+    rows = []
+    for name in ("jamendolyrics", "ultrastar"):
+        for detector, trials in results.items():
+            truth, found = _labels(trials, _in_sets(name))
+            rows.append(_row(detector, f"{_SETS[name]}, singing missed", ~found[truth]))
+            rows.append(_row(detector, f"{_SETS[name]}, instruments taken for it", found[~truth]))
+    return Figure(
+        "The two kinds of error",
+        "% of that kind's half seconds",
+        rows,
+        _METHOD,
+        "Backing vocals are often unlabelled, and finding them counts as an error.",
+    )
+
+
+def _verdicts(results: Results) -> Figure:
+    def share(clip: Clip) -> float:
+        return 1 - float(clip.vocal.mean())
+
+    def sung(*names: str) -> Test:
+        return lambda c: c.set in names and abs(share(c) - INSTRUMENTAL_FROM) > _TOO_CLOSE
+
+    groups = {
+        "Instrumentals": _in_sets("instrumental", "games"),
+        "Untouched instrumentals": _in_sets("untouched"),
+        "Songs": sung(*FULL_SONG_SETS[:-1]),
+        "Everything Is Free": sung("everythingisfree"),
+    }
+    rows = []
+    for title, test in groups.items():
+        for detector, trials in results.items():
+            right = [
+                t.analysis.timeline().instrumental == (share(t.clip) >= INSTRUMENTAL_FROM)
+                for t in trials
+                if test(t.clip)
+            ]
+            rows.append(_row(detector, f"{title}, {sum(right)} of {len(right)}", right))
+    return Figure(
+        "Right verdicts",
+        "% of tracks",
+        [
+            *rows,
+            Row("The article, on its 1,855 instrumentals", 98.5, "published"),
+            Row("Target for instrumentals", 99, "target"),
+            Row("Target for songs", 100, "target"),
+        ],
+        f"{_METHOD} A song's right verdict is the 60% rule on its labels; songs within five points "
+        f"of 60% are left out. {_UNTOUCHED}",
+        "The article's tracks are its own. Many of ours are excerpts, or music for games.",
+    )
+
+
+def _false_alarms(results: Results) -> Figure:
+    groups = {
+        "Instrumentals": _in_sets("instrumental", "games"),
+        "Untouched instrumentals": _in_sets("untouched"),
+        "Saxophone": lambda clip: clip.set == "instrumental" and "sax" in clip.name,
+        "Violin": lambda clip: clip.set == "instrumental" and "violin" in clip.name,
+        "Lead guitar": lambda clip: clip.artist.startswith("fretsonfire"),
+    }
+    rows = [
+        _row(detector, title, _labels(trials, test)[1])
+        for title, test in groups.items()
+        for detector, trials in results.items()
+    ]
+    return Figure(
+        "Time marked vocal in instrumental tracks",
+        "% of half seconds",
+        [*rows, Row("Target, at most", 2, "target")],
+        f"{_METHOD} {_UNTOUCHED} Lead guitar is the eight Frets on Fire tracks.",
+        "A track is instrumental by its source's description, and a few may hold a choir or a "
+        "sampled voice. The saxophone clips last under three minutes in all.",
+    )

@@ -1,0 +1,100 @@
+"""Viterbi, blocks, features, timelines and label files, against oracles and by their properties."""
+
+from itertools import pairwise
+
+import librosa
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from musiclib.errors import MusiclibError
+from musiclib.vocals import features
+from musiclib.vocals.blocks import with_context
+from musiclib.vocals.labels import audacity_labels, csv_labels, parse_labels
+from musiclib.vocals.timeline import LABELS, Segment, Timeline
+from musiclib.vocals.viterbi import viterbi
+
+SONG = Timeline(
+    20, (Segment(1, 5, "instrumental"), Segment(5, 9, "vocal"), Segment(9, 11, "instrumental"))
+)
+segments = st.builds(
+    lambda start, length, label: Segment(start, start + length, label),
+    st.integers(0, 25),
+    st.integers(1, 12),
+    st.sampled_from(LABELS),
+)
+
+
+@given(st.integers(0, 999), st.integers(1, 400), st.floats(0, 12))
+def test_viterbi_matches_librosa(seed, length, cost):
+    log_odds = np.random.default_rng(seed).normal(0, 3, length)
+    vocal = 1 / (1 + np.exp(-log_odds))
+    transitions = librosa.sequence.transition_loop(2, 1 / (1 + np.exp(-cost)))
+    expected = librosa.sequence.viterbi_discriminative(np.stack([1 - vocal, vocal]), transitions)
+    assert viterbi(log_odds, switch_cost=cost).tolist() == expected.tolist()
+
+
+@given(st.lists(st.integers(0, 30), max_size=8), st.integers(1, 20), st.integers(0, 25))
+def test_pieces_cover_the_rows_with_their_neighbours(lengths, size, reach):
+    rows = np.arange(sum(lengths))
+    pieces = list(
+        with_context(np.split(rows, np.cumsum(lengths, dtype=int)), size=size, reach=reach)
+    )
+    for start, (around, piece) in zip(range(0, len(rows), size), pieces, strict=True):
+        assert around[piece].tolist() == rows[start : start + size].tolist()
+        assert around.tolist() == rows[max(start - reach, 0) : start + size + reach].tolist()
+
+
+def test_mel_power_matches_librosa(samples):
+    framing = {"n_fft": 800, "hop_length": 400, "center": False}
+    filters = librosa.filters.mel(
+        sr=16_000, n_fft=800, n_mels=96, fmin=50, fmax=7400, htk=True, norm=None
+    )
+    tilt = np.minimum(librosa.fft_frequencies(sr=16_000, n_fft=800) / 2000, 1)
+    expected = (filters * tilt) @ np.abs(librosa.stft(samples, **framing)) ** 2 / 800
+    found = features.mel_power(features.spectra(samples))
+    np.testing.assert_allclose(found, expected.T, rtol=0.01, atol=1e-9)
+
+
+def test_the_score_leaves_silence_out_and_sixty_percent_is_instrumental():
+    assert (SONG.instrumentalness, SONG.instrumental) == (0.6, True)
+    assert (SONG.first_vocal_s, SONG.longest_break) == (5, SONG.segments[0])
+    assert SONG.corrected(Segment(9, 9.01, "vocal")).instrumental is False
+
+
+@given(st.lists(segments, max_size=6))
+def test_corrections_paint_over_what_was_there(corrections):
+    expected = [None] * 20
+    for each in (*SONG.segments, *corrections):
+        for second in range(each.start_s, min(each.end_s, 20)):
+            expected[second] = each.label
+    found = SONG.corrected(*corrections).segments
+    for second, label in enumerate(expected):
+        assert [s.label for s in found if s.start_s <= second < s.end_s] == [label] * bool(label)
+    assert all(a.end_s < b.start_s or a.label != b.label for a, b in pairwise(found))
+
+
+def test_a_shortened_segment_gives_its_time_to_the_other_label():
+    edit = SONG.segments[1].replaced_by(Segment(6, 9, "vocal"))
+    assert SONG.corrected(*edit).segments[0] == Segment(1, 6, "instrumental")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        csv_labels(SONG),
+        audacity_labels(SONG),
+        "\ufeff" + csv_labels(SONG).replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+        audacity_labels(SONG).replace("\n", "\n\\\t100.0\t900.0\n").title(),
+    ],
+    ids=["csv", "audacity", "spreadsheet", "bands"],
+)
+def test_labels_come_back(text):
+    assert tuple(parse_labels(text, "labels")) == SONG.segments
+
+
+@pytest.mark.parametrize("line", ["1,2", "2,1,vocal", "1,2,drums", "-1,2,vocal", "1,nan,vocal"])
+def test_a_bad_line_of_labels_is_named(line):
+    with pytest.raises(MusiclibError, match="Line 2 of mine"):
+        parse_labels(f"0,1,vocal\n{line}", "mine")
