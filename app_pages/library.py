@@ -5,6 +5,7 @@ import streamlit as st
 from musiclib.corpus.catalogue import catalogue, search_library
 from musiclib.ui import library
 from musiclib.ui.page import intro, problems
+from musiclib.ui.pieces import LIBRARY_LABEL
 
 LISTED = 25
 
@@ -51,10 +52,9 @@ with side:
             if st.button("See it as an image", icon=":material/image:"):
                 with problems():
                     library.open_on_score_page(entry)
-            for page, label in {"generate": "Write tunes", "harmony": "Learn harmony"}.items():
-                settings = {"music": "library"}
-                st.page_link(
-                    f"app_pages/{page}.py", label=f"{label} from them", query_params=settings
-                )
+            music = {"music": LIBRARY_LABEL}
+            st.page_link("app_pages/generate.py", label="Write tunes from them", query_params=music)
+            training = music | {"view": "Train"}
+            st.page_link("app_pages/harmony.py", label="Train word2vec", query_params=training)
     if found:
         library.composers_chart(found)

@@ -22,7 +22,7 @@ PHONE = {
     "has_touch": True,
     "user_agent": "Mozilla/5.0 (Linux; Android 14) Chrome/140.0 Mobile Safari/537.36",
 }
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _IS_SETTLED = """() => document.querySelector('h1')

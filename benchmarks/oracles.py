@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from hashlib import sha256
@@ -23,6 +23,7 @@ class Reading:
     written: list  # (bar, quarters into it, duration, pitch), before ties are merged
     bar_order: list[int] | None  # None if the repeats could not be unfolded
     played: list  # (onset, duration, pitch)
+    played_by_marks: list  # the same, with ties merged by their marks rather than by ``stripTies``
 
 
 def rounded(notes: Iterable[Iterable[float]]) -> Counter:
@@ -32,10 +33,14 @@ def rounded(notes: Iterable[Iterable[float]]) -> Counter:
 
 def music21_notes(stream: Any) -> Iterator[tuple[float, float, int]]:
     """The pitched notes of a music21 stream, without grace notes or chord symbols."""
-    for each in stream.flatten().getElementsByClass(["Note", "Chord"]):
-        if each.quarterLength and "Harmony" not in each.classes:
-            for pitch in each.pitches:
-                yield float(each.offset), float(each.quarterLength), pitch.midi
+    for each in _sounding(stream):
+        for pitch in each.pitches:
+            yield float(each.offset), float(each.quarterLength), pitch.midi
+
+
+def _sounding(stream: Any) -> list:
+    found = stream.flatten().getElementsByClass(["Note", "Chord"])
+    return [each for each in found if each.quarterLength and "Harmony" not in each.classes]
 
 
 def music21_reading(path: Path) -> Reading | None:
@@ -72,11 +77,29 @@ def _read(score: Any) -> Reading:
         except Music21Exception:
             can_unfold = False
     order = [bar.editorial.index for bar in score.parts[0].getElementsByClass("Measure")]
-    played = []
+    played, by_marks = [], _merged_by_marks(score)
     for part in score.parts:
         part.stripTies(inPlace=True)
         played += music21_notes(part)
-    return Reading(written, order if can_unfold else None, played)
+    return Reading(written, order if can_unfold else None, played, by_marks)
+
+
+def _merged_by_marks(score: Any) -> list:
+    """Join each note marked as a tie's end to a tied note of its pitch that ends as it starts."""
+    merged, tied_until = [], defaultdict(list)
+    for each in _sounding(score):
+        onset, length = float(each.offset), float(each.quarterLength)
+        for note in each.notes if each.isChord else [each]:
+            mark, pitch = note.tie.type if note.tie else "", note.pitch.midi
+            waiting = tied_until[round(onset, 3), pitch]
+            if waiting and mark in ("stop", "continue"):
+                row = waiting.pop(0)
+                row[1] += length
+            else:
+                merged.append(row := [onset, length, pitch])
+            if mark in ("start", "continue"):
+                tied_until[round(onset + length, 3), pitch].append(row)
+    return merged
 
 
 def abc2midi_notes(tune: str) -> list[tuple[float, int]]:

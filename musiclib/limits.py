@@ -28,6 +28,11 @@ class Limits:
                 f"It is longer than the limit of {self.notes:,} notes, once repeats are played."
             )
 
+    def check_beats(self, count: float) -> None:
+        """Refuse a length that no grid of bars and beats could be drawn for."""
+        if not count <= 8 * self.notes:
+            raise MusiclibError("It lasts for millions of beats, so its lengths are damaged.")
+
 
 COMMAND_LIMITS = Limits(score_bytes=150 * MEGABYTE, notes=1_000_000, audio_s=2 * 60 * 60)
 PAGE_LIMITS = Limits(score_bytes=30 * MEGABYTE, notes=200_000, audio_s=20 * 60)

@@ -29,3 +29,15 @@ def data():
     if not (folder := os.environ.get("MUSICLIB_TEST_DATA")):
         pytest.skip("MUSICLIB_TEST_DATA does not name the folder of outside data")
     return Path(folder).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("fail_on_skip"):
+        report.outcome = "failed"
+    return report

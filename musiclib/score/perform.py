@@ -19,6 +19,7 @@ from musiclib.score.repeats import playing_order
 from musiclib.score.sheet import TIE_START, TIE_STOP, Bar, Sheet
 from musiclib.score.theory import Meter
 
+_SHORTEST_QUARTERS = 1e-4
 _DOUBLED_SHARE = 0.8  # of a tablature's notes that must stand on a staff for it to be a copy
 _LONGEST_TIE_GAP_QUARTERS = 4.0  # a broken chord's notes are tied across the notes between
 
@@ -35,6 +36,7 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
 
     meters = _meters(sheet.bars)
     lengths = np.array(list(map(_length_quarters, sheet.bars, meters)))[order]
+    limits.check_beats(lengths.max() + written[:, 2].max())
     starts = np.cumsum(lengths) - lengths
 
     played = np.repeat(np.arange(len(order)), counts[order])
@@ -46,7 +48,7 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
     instrument = np.array([each.instrument for each in sheet.staves], np.int64)[staff]
     stretch = np.cumsum(np.diff(order, prepend=-1) != 1)[played]
     duration = _merge_ties(onset, duration, instrument * 1000 + pitch, tie, stretch)
-    kept = duration > 0
+    kept = duration > _SHORTEST_QUARTERS
     signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
     used, part = np.unique(staff[kept], return_inverse=True)
     return Score(

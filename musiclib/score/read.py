@@ -35,7 +35,6 @@ _OTHER_KINDS = {
     ),
 }
 _LEAST_NOTES_A_PIECE = 20  # as counted against the limit, which so bounds the pieces too
-_MOST_BEATS_A_NOTE = 8  # of the limit on notes; this bounds the bar and beat grids
 
 
 def read_score(path: StrPath) -> Score:
@@ -64,8 +63,7 @@ def parse_scores(content: bytes, name: str, *, limits: Limits = COMMAND_LIMITS) 
             raise MusiclibError("It has no pitched notes.")
         for score in scores:
             shortest_beat = min(run.meter.beat_quarters for run in score.bar_runs)
-            if score.length_quarters / min(shortest_beat, 1) > _MOST_BEATS_A_NOTE * limits.notes:
-                raise MusiclibError("It lasts for millions of beats, so its lengths are damaged.")
+            limits.check_beats(score.length_quarters / min(shortest_beat, 1))
     except MusiclibError as error:
         cause = str(error)
         raise MusiclibError(f"{name} cannot be read: {cause[0].lower()}{cause[1:]}") from error

@@ -52,6 +52,8 @@ class PartReader:
         self.bar_index += 1
         self.rounding_quarters = 0.0
         bar = self.sheet.bar(self.bar_index)
+        if self.bar_index == 0:  # the divisions may come after the first note
+            self.divisions = float(measure.findtext("attributes/divisions") or 1)
         time = onset = filled = padded = 0.0
         for element in measure:
             tag = element.tag
