@@ -25,8 +25,10 @@ TITLES = {
     "harmony_speed": "Harmony speed",
     "vocals": "Vocal detection",
     "vocals_speed": "Vocal detection speed",
-    "interfaces": "Pages, commands and calls",
+    "pages": "Page speed",
+    "commands": "Command and call speed",
     "classroom": "A class of thirty",
+    "install": "Installing",
 }
 
 

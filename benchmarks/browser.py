@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -24,10 +24,26 @@ PHONE = {
 }
 PATIENCE_MS = 40_000
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+CHROMIUM_OPTIONS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+]
 _IS_SETTLED = """() => document.querySelector('h1')
     && document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
+# Everything that a control can change: charts, pictures, segments, sounds and the library's list.
+SHOWN = """JSON.stringify([
+    [...document.querySelectorAll('.js-plotly-plot')].filter(each => each.offsetParent)
+        .map(each => each.data),
+    [...document.querySelectorAll('[class*="st-key-player-"] *')].map(each => each.src
+        ?? each.shadowRoot?.querySelector('img')?.src).filter(Boolean),
+    [...document.querySelectorAll('[data-testid="stCheckbox"]')].map(each => each.textContent),
+].flat())"""
+IS_ANSWERED = f"""before => document.querySelector('[data-test-script-state="notRunning"]')
+    && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+    && [...document.querySelectorAll('audio')].every(audio => audio.readyState > 0)
+    && ![before, '[]'].includes({SHOWN})"""
 _PEAK = """async audio => {
     const file = await (await fetch(audio.src)).arrayBuffer();
     const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(file);
@@ -74,7 +90,7 @@ def _is_listening(port: int) -> bool:
 def chromium() -> Iterator[Browser]:
     """The Chromium on the PATH, headless."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_OPTIONS)
 
 
 def open_page(browser: Browser, url: str, *, phone: bool = False, dark: bool = False) -> Page:
@@ -89,10 +105,19 @@ def open_page(browser: Browser, url: str, *, phone: bool = False, dark: bool = F
 
 
 def settle(page: Page) -> None:
-    """Wait for the rerun that the last action began. For timings, wait for the result itself."""
+    """Wait for the rerun that the last action began. For timings, see ``answer_seconds``."""
     for _ in range(2):
         page.wait_for_timeout(250)
         page.wait_for_function(_IS_SETTLED)
+
+
+def answer_seconds(page: Page, action: Callable[[], object]) -> float:
+    """From an action until the page shows a new result, has finished, and can play its sound."""
+    settle(page)
+    before, start = page.evaluate(SHOWN), time.perf_counter()
+    action()
+    page.wait_for_function(IS_ANSWERED, arg=before)
+    return time.perf_counter() - start
 
 
 def loudness(page: Page, index: int = 0) -> float:
@@ -100,9 +125,14 @@ def loudness(page: Page, index: int = 0) -> float:
     return page.locator("audio").nth(index).evaluate(_PEAK)
 
 
-def choose(page: Page, label: str, option: str) -> None:
-    """Pick an option in the select box with this label."""
+def offer(page: Page, label: str, option: str) -> Callable[[], None]:
+    """Open the select box with this label. Calling the result picks the option."""
     box = page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True))
     box.get_by_role("combobox").click()
     box.get_by_role("combobox").fill(option)
-    page.get_by_role("option", name=option).first.click()
+    return page.get_by_role("option", name=option).first.click
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Pick an option in the select box with this label."""
+    offer(page, label, option)()

@@ -21,3 +21,10 @@ def run_command(*arguments: object) -> str:
     """Run ``musiclib`` in a new process, and return what it prints."""
     command = [sys.executable, "-m", "musiclib", *map(str, arguments)]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def run_python(code: str) -> str:
+    """Run Python code in a new process, and return what it prints."""
+    return subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True
+    ).stdout

@@ -48,6 +48,11 @@ _HOMES = {
     "replace_slices": "harmony.replace",
     "key_path": "harmony.key_path",
     "harmony_report": "harmony.report",
+    "detect_vocals": "vocals.detect",
+    "analyse_vocals": "vocals.detect",
+    "Segment": "vocals.timeline",
+    "Timeline": "vocals.timeline",
+    "write_labels": "vocals.labels",
 }
 __all__ = list(_HOMES)
 

@@ -77,7 +77,8 @@ def kern(text):
 
 def test_kern_spines_split_and_join():
     score = kern(
-        "**kern | **dynam; *M2/4 | *; *^ | *; . | 8qd | .; [2C | 4.e 4.g | p; . | 8r | .; *v | *v | *; "
+        "**kern | **dynam; *M2/4 | *; *^ | *; "
+        ". | 8qd | .; [2C | 4.e 4.g | p; . | 8r | .; *v | *v | *; "
         "= | =; 4C] | .; 12cc# | .; *- | *-"
     )
     assert rows(score) == [(0, 1.5, 64), (0, 1.5, 67), (0, 3, 48), (3, 0.3333, 73)]
