@@ -28,7 +28,7 @@ PRELUDES_CREDIT = (
     "(Mark Gotham and contributors, github.com/MarkGotham/When-in-Rome). CC BY-SA 4.0."
 )
 
-# The folders of music21's corpus that hold music in several voices, from 1600 on, as MusicXML.
+# The folders of music21's corpus that hold tonal music in several voices as MusicXML.
 COMPOSERS = (
     *("bach", "beach", "beethoven", "corelli", "cpebach", "handel", "haydn", "johnson_j_r"),
     *("joplin", "liliuokalani", "monteverdi", "mozart", "schubert", "schumann_clara"),

@@ -82,7 +82,7 @@ def chord(slice_: int) -> Chord:
         if slice_ & inner == inner and SIZES[slice_ ^ inner] <= _MOST_ADDED_NOTES:
             added = _spelled(slice_ ^ inner, around=round(np.mean(known.fifths)))
             return Chord("+".join([known.name, *map(spell, added)]), "other", known.fifths + added)
-    centres = sorted(range(-1, 6), key=lambda centre: abs(centre - _MIDDLE_FIFTHS))
+    centres = sorted(range(6), key=lambda centre: abs(centre - _MIDDLE_FIFTHS))
     fifths = min((_spelled(slice_, around=centre) for centre in centres), key=np.ptp)
     return Chord(f"({' '.join(map(spell, fifths))})", "other", fifths)
 
