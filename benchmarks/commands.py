@@ -39,11 +39,13 @@ print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAG
 
 def _repeated(score: Score, times: int) -> Score:
     shifts = np.repeat(np.arange(times) * score.length_quarters, len(score))
-    arrays = {
-        name: np.tile(getattr(score, name), times)
-        for name in ("duration_quarters", "pitch", "part")
-    }
-    return replace(score, onset_quarters=np.tile(score.onset_quarters, times) + shifts, **arrays)
+    return replace(
+        score,
+        onset_quarters=np.tile(score.onset_quarters, times) + shifts,
+        duration_quarters=np.tile(score.duration_quarters, times),
+        pitch=np.tile(score.pitch, times),
+        part=np.tile(score.part, times),
+    )
 
 
 def _inputs(folder: Path, scale: int) -> dict[str, Path]:

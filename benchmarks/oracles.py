@@ -77,7 +77,8 @@ def _read(score: Any) -> Reading:
         except Music21Exception:
             can_unfold = False
     order = [bar.editorial.index for bar in score.parts[0].getElementsByClass("Measure")]
-    played, by_marks = [], _merged_by_marks(score)
+    by_marks = _merged_by_marks(score)
+    played: list = []
     for part in score.parts:
         part.stripTies(inPlace=True)
         played += music21_notes(part)
@@ -86,7 +87,8 @@ def _read(score: Any) -> Reading:
 
 def _merged_by_marks(score: Any) -> list:
     """Join each note marked as a tie's end to a tied note of its pitch that ends as it starts."""
-    merged, tied_until = [], defaultdict(list)
+    merged = []
+    tied_until: dict[tuple[float, int], list] = defaultdict(list)
     for each in _sounding(score):
         onset, length = float(each.offset), float(each.quarterLength)
         for note in each.notes if each.isChord else [each]:

@@ -1,7 +1,7 @@
 """The results file: every measured figure, as the benchmark command writes it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from musiclib.files import PACKAGE_DATA
@@ -43,7 +43,7 @@ def read_results() -> list[Benchmark]:
     """Every benchmark in the results file."""
 
     def figure(fields: dict) -> Figure:
-        return Figure(**fields | {"rows": [Row(**row) for row in fields["rows"]]})
+        return replace(Figure(**fields), rows=[Row(**row) for row in fields["rows"]])
 
     return [
         Benchmark(**fields | {"figures": [figure(each) for each in fields["figures"]]})

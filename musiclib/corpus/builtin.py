@@ -1,7 +1,7 @@
 """Small sets of distinct styles, read from the corpus that is installed with music21."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
@@ -62,7 +62,7 @@ def _each_tune_once(scores: Iterator[Score]) -> Iterator[Score]:
         seen |= marks
 
 
-_SETS = {
+_SETS: dict[str, Callable[[], Iterator[Score]]] = {
     "chorales": _chorales,
     "jigs": partial(_tunes, "oneills1850/0[789]*.abc", rb"M: ?6/8"),
     "reels": partial(_tunes, "ryansMammoth/*Reel.abc"),

@@ -51,7 +51,7 @@ def read_files(
     size = sum(Path(file).stat().st_size for file in missing if Path(file).is_file())
     results = map_files(_read, missing, progress=progress, parallel=size > _WORTH_WORKERS_BYTES)
     for file, entry, scores in zip(files, entries, cached, strict=True):
-        result = scores or next(results)
+        result: list[Score] | MusiclibError = scores if scores else next(results)
         if not scores and not isinstance(result, MusiclibError):
             _store(entry, result)
         yield file, result

@@ -105,6 +105,14 @@ def test_a_bar_split_at_a_repeat_keeps_the_barlines_in_step():
     assert score.bar_starts_quarters().tolist() == [-2, 1, 4, 7, 10]
 
 
+def test_a_part_in_its_own_meter_shares_the_barlines():
+    nine_eight = "<attributes><time><beats>9</beats><beat-type>8</beat-type></time></attributes>"
+    voice = [f"<attributes>{THREE_FOUR}</attributes>" + note("G", 6)]
+    piano = [nine_eight + note("C", 3) + note("D", 6) + backup(6) + note("C3", 9)]
+    score = parse(musicxml(voice, piano, divisions=2))
+    assert rows(score) == [(0, 1, 60), (0, 3, 48), (0, 3, 67), (1, 2, 62)]
+
+
 def test_rounded_tuplets_come_out_exact():
     ratio = "<actual-notes>7</actual-notes><normal-notes>4</normal-notes>"
     run = note("C", 69, f"<type>16th</type><time-modification>{ratio}</time-modification>") * 7
@@ -159,7 +167,7 @@ def test_the_content_decides_the_format(tmp_path):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["scores/wtc/0[1-6]*", "musicxml/suite/[27][23][a-f]-*", "scores/lieder/Reichardt*/1*_D*"],
+    ["scores/wtc/0[1-6]*", "musicxml/suite/[27][23][a-f]-*", "scores/lieder/Schubert*/10_Tr*"],
 )
 def test_agrees_with_music21(data, pattern):
     files = sorted(data.glob(pattern))

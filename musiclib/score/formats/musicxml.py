@@ -18,7 +18,6 @@ _BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}
 _CHUNK_BYTES = 1 << 16
 _LARGEST_BAR_BYTES = 10_000_000  # a bar's tree takes up to thirty times its text
 _PLACEHOLDER_TITLES = ("", "Music21 Fragment", "Untitled score", "Untitled Score", "Title")
-_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 
 
 def read_musicxml(content: bytes, limits: Limits) -> Sheet:
@@ -88,7 +87,9 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
         remove_blank_text=True,
         remove_comments=True,
         remove_pis=True,
-        **_SAFE,
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
     )
     root, unread_bytes = None, 0
     try:
@@ -96,6 +97,7 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
             parser.feed(chunk)
             unread_bytes += len(chunk)
             for _, element in parser.read_events():
+                assert isinstance(element, Element)
                 root = _checked_root(element.getroottree().getroot()) if root is None else root
                 if element.tag == _BAR_TAGS[root.tag]:
                     yield root, element

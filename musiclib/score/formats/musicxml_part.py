@@ -41,6 +41,8 @@ class PartReader:
         self.instrument = instrument
         self.bar_index = -1
         self.divisions = 1.0
+        self.own_meter: Meter | None = None  # set while it differs from the other parts'
+        self.stretch = 1.0  # what makes a bar of that meter last as long as theirs
         self.staff_indices: dict[str, int] = {}
         self.transpositions = {_ALL_STAVES: 0}
         self.opening_clefs: dict[str, str] = {}
@@ -54,6 +56,8 @@ class PartReader:
         bar = self.sheet.bar(self.bar_index)
         if self.bar_index == 0:  # the divisions may come after the first note
             self.divisions = float(measure.findtext("attributes/divisions") or 1)
+        if self.own_meter and bar.meter:
+            self._set_meter(self.own_meter, bar)
         time = onset = filled = padded = 0.0
         for element in measure:
             tag = element.tag
@@ -61,7 +65,7 @@ class PartReader:
                 fields = {child.tag: child for child in element.iter()}
                 if "grace" in fields:
                     continue
-                duration = self._duration(fields)
+                duration = self._duration(fields) * self.stretch
                 if "chord" not in fields:
                     onset = time
                     time = max(0.0, time + duration)
@@ -75,7 +79,7 @@ class PartReader:
                     filled = time
             elif tag in ("backup", "forward"):
                 step = float(element.findtext("duration") or 0) / self.divisions
-                time = max(0.0, self._unrounded(time + step if tag == "forward" else time - step))
+                time = self._moved(time, step if tag == "forward" else -step)
                 padded = max(padded, time)
             elif tag == "attributes":
                 self._read_attributes(element, bar)
@@ -99,8 +103,10 @@ class PartReader:
                 return exact
         return duration
 
-    def _unrounded(self, time: float) -> float:
-        """The simplest time within the rounding of the tuplets that led to it."""
+    def _moved(self, time: float, step: float) -> float:
+        """The time after a step, made simple if it is within the rounding of earlier tuplets."""
+        # In a stretched bar, MuseScore backs up by the other parts' length.
+        time = 0.0 if abs(time + step) < EPSILON_QUARTERS else max(0.0, time + step * self.stretch)
         if self.rounding_quarters > EPSILON_QUARTERS:
             for steps in (1, 2, 4, 3, 8, 6):
                 simple = round(time * steps) / steps
@@ -149,12 +155,24 @@ class PartReader:
             semitones += 12 * int(transpose.findtext("octave-change") or 0)
             staff = transpose.get("number", _ALL_STAVES)
             self.transpositions = (self.transpositions if staff else {}) | {staff: semitones}
-        if (time := attributes.find("time")) is not None:
-            bar.meter = bar.meter or _meter(time)
+        if (time := attributes.find("time")) is not None and (meter := _meter(time)):
+            self._set_meter(meter, bar)
         fifths = attributes.findtext("key/fifths")
         if fifths and bar.sharps is None and not self.drum_staves:
             moved = (7 * self.transpositions[_ALL_STAVES] + 6) % 12 - 6
             bar.sharps = int(fifths) + moved
+
+    def _set_meter(self, meter: Meter, bar: Bar) -> None:
+        """Parts share their barlines, so 9/8 in one may stand against 3/4 in another."""
+        shared = bar.meter
+        if not shared and (others_quarters := bar.filled_quarters or bar.rest_quarters):
+            earlier = (each.meter for each in self.sheet.bars[self.bar_index :: -1] if each.meter)
+            in_force = next(earlier, None)
+            shared = in_force if in_force and in_force.bar_quarters == others_quarters else None
+        if not shared or self.instrument == 0:
+            shared = bar.meter = meter
+        self.stretch = shared.bar_quarters / meter.bar_quarters
+        self.own_meter = meter if self.stretch != 1 else None
 
     def _read_barline(self, barline: Element, bar: Bar, time: float) -> None:
         for mark in barline:
@@ -191,9 +209,9 @@ class PartReader:
                 _set_tempo(bar, time, mark.findtext("per-minute"), beat * dotted)
             else:
                 _set_tempo(bar, time, mark.get("tempo"), 1)
-                for name in mark.keys() & _SOUND_SIGNS.keys():
-                    if mark.get(name) != "no":
-                        bar.signs |= _SOUND_SIGNS[name]
+                for name, sign in _SOUND_SIGNS.items():
+                    if mark.get(name, "no") != "no":
+                        bar.signs |= sign
                 bar.segno_name = mark.get("segno", bar.segno_name)
                 bar.dal_segno_name = mark.get("dalsegno", bar.dal_segno_name)
 
