@@ -60,4 +60,4 @@ with picture, problems():
         downloads(replace(shown, title=piece.title), polyphonic=polyphonic)
 
 st.subheader("The first bars, in the piece's own key", anchor=False)
-sheet_music(chosen.first_bars(8))
+sheet_music(chosen.first_sounding_bars(8))

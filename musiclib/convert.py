@@ -45,7 +45,7 @@ def write_score(
 
 
 def convert_file(
-    source: StrPath,
+    source: StrPath | Score,
     target: StrPath,
     *,
     polyphonic: bool = False,
@@ -53,13 +53,13 @@ def convert_file(
     part: int | None = None,
     instrument: str = "Piano",
 ) -> None:
-    """Read one score file and write another, of one ``part`` (counted from 0) or of all.
+    """Write a score, or the one in a file, to another file: one ``part`` (counted from 0) or of all.
 
     The music is moved to ``key`` if one is given. Otherwise a PNG is in C, and other formats keep
     the piece's own key.
     """
     is_image = output_suffix(target) == ".png"
-    score = read_score(source)
+    score = source if isinstance(source, Score) else read_score(source)
     if part is not None:
         score = score.only_part(part)
     if key or is_image:

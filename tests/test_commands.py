@@ -28,10 +28,14 @@ def test_notes_prints_json(tune):
     assert printed["notes"][1] == {"onset": 1, "duration": 1.5, "pitch": 67}
 
 
-def test_notes_says_when_a_file_holds_more(tune):
+def test_commands_say_when_a_file_holds_more(tune):
     tune.write_text(f"{TUNE}\n{TUNE}")
     assert "2 pieces" in run("notes", tune).stderr
     assert len(run("notes", tune, "--json", "--all").stdout.splitlines()) == 2
+    tune.write_text(f"{TUNE}\nX:2\nK:C\nE")
+    assert "2 pieces" in run("convert", tune, tune.with_suffix(".mid")).stderr
+    run("convert", tune, tune.with_suffix(".mid"), "--piece", 2)
+    assert musiclib.read_score(tune.with_suffix(".mid")).pitch.tolist() == [64]
 
 
 @pytest.mark.parametrize("suffix", [".MID", ".musicxml", ".mxl"])

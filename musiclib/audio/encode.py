@@ -9,19 +9,23 @@ from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
 
+_BLOCK_SAMPLES = 1 << 18
 _MP3_BITS_A_SAMPLE = 3
 _QUICKEST_MP3 = {"compression_level": "7"}
 
 
 def encode(sound: Samples | Iterable[Samples], sample_rate: int, suffix: str) -> bytes:
     """Mono samples from -1 to 1, whole or in blocks, as a ``.wav`` or ``.mp3`` file."""
+    blocks: Iterable[Samples] = sound
+    if isinstance(sound, np.ndarray):
+        blocks = np.array_split(sound, len(sound) // _BLOCK_SAMPLES + 1)
     file = io.BytesIO()
     with av.open(file, "w", format=suffix[1:], options={"fflags": "+bitexact"}) as container:
         codec, options = ("libmp3lame", _QUICKEST_MP3) if suffix == ".mp3" else ("pcm_s16le", {})
         stream = container.add_stream(codec, sample_rate, options, layout="mono")
         assert isinstance(stream, av.AudioStream)
         stream.bit_rate = _MP3_BITS_A_SAMPLE * sample_rate
-        for block in [sound] if isinstance(sound, np.ndarray) else sound:
+        for block in blocks:
             if len(block):
                 samples = np.clip(block, -1, 1, dtype=np.float32)[None]
                 frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout="mono")

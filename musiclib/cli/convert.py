@@ -2,6 +2,8 @@
 
 import click
 
+from musiclib.errors import MusiclibError
+
 
 @click.command()
 @click.argument("source", metavar="IN")
@@ -12,8 +14,15 @@ import click
 )
 @click.option("--part", type=click.IntRange(1), help="Keep only this part, counted from 1.")
 @click.option("--instrument", default="Piano", show_default=True, help="For MIDI, WAV and MP3.")
+@click.option("--piece", type=click.IntRange(1), help="Which tune of an ABC file, counted from 1.")
 def convert(
-    source: str, target: str, polyphonic: bool, key: str | None, part: int | None, instrument: str
+    source: str,
+    target: str,
+    polyphonic: bool,
+    key: str | None,
+    part: int | None,
+    instrument: str,
+    piece: int | None,
 ) -> None:
     """Turn a score into a picture, notation or sound.
 
@@ -21,13 +30,19 @@ def convert(
     or .mp3.
     """
     from musiclib.convert import convert_file
+    from musiclib.score.batch import read_scores
     from musiclib.score.theory import Key
 
+    scores = read_scores([source])
+    if piece and piece > len(scores):
+        raise MusiclibError(f"{source} has no piece {piece}; it holds {len(scores)}.")
     convert_file(
-        source,
+        scores[(piece or 1) - 1],
         target,
         polyphonic=polyphonic,
         key=Key.parse(key) if key else None,
         part=part and part - 1,
         instrument=instrument,
     )
+    if len(scores) > 1 and not piece:
+        click.echo(f"{source} holds {len(scores)} pieces; --piece picks another.", err=True)

@@ -196,6 +196,11 @@ class Score:
         starts = self.bar_starts_quarters()
         return self.until(starts[count]) if count < len(starts) else self
 
+    def first_sounding_bars(self, count: int) -> Self:
+        """The opening, up to ``count`` bars from that of the first note."""
+        silent = np.searchsorted(self.bar_starts_quarters(), self.onset_quarters[0], "right") - 1
+        return self.first_bars(int(silent) + count)
+
     def transposed(self, semitones: int) -> Self:
         """The piece moved up. A note pushed past MIDI's range comes back by octaves."""
         return self._moved(semitones, Key.on(self.key.tonic + semitones, self.key.mode))

@@ -34,6 +34,7 @@ _OTHER_KINDS = {
         rb"ID3|OggS|fLaC|RIFF....WAVE|....ftyp|\xff[\xf2-\xfb]", re.S
     ),
 }
+_MOST_BYTES_A_NOTE = 40  # in MIDI, ABC and kern; a far larger file is refused before it is parsed
 _LEAST_NOTES_A_PIECE = 20  # as counted against the limit, which so bounds the pieces too
 
 
@@ -82,12 +83,14 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
 
         return [read_png(content, limits).score()]
     if b"MThd\0\0\0" in content[:160]:  # RIFF and MacBinary wrappers come first
+        limits.check_notes(len(content) // _MOST_BYTES_A_NOTE)
         return [midi.read_midi(content, limits)]
     for kind, signature in _OTHER_KINDS.items():
         if signature.match(content):
             raise MusiclibError(f"It is {kind}.")
     if _XML.match(content):
         return [perform(musicxml.read_musicxml(content, limits), limits)]
+    limits.check_notes(len(content) // _MOST_BYTES_A_NOTE)
     text = _decode(content)
     if re.search(r"^(\*\*.*\t)?\*\*kern", text, re.M):
         return _perform_each(kern.read_kern(text, limits), limits)

@@ -1,7 +1,7 @@
 """The order in which bars are played: repeats, endings, da capo, segno and coda."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 
 from musiclib.score.sheet import Bar, Sign
@@ -20,8 +20,12 @@ class _Passage:
     """Bars that are played several times, with a different ending on some passes."""
 
     start: int
+    stop: int
     times: int
-    endings: list[_Ending] = field(default_factory=list)
+    endings: list[_Ending]
+
+    def holds(self, other: "_Passage") -> bool:
+        return self.start <= other.start and other.stop <= self.stop
 
 
 def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
@@ -53,9 +57,7 @@ def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
         if index == way_out and not (repeats and index not in ending_at):
             index = _coda_after(bars, jump) if Sign.FINE not in bar.signs else jump + 1
         elif passage and repeats:
-            current_pass = {
-                each: n for each, n in current_pass.items() if each.start <= passage.start
-            }
+            current_pass = {each: n for each, n in current_pass.items() if each.holds(passage)}
             current_pass[passage] += 1
             index = passage.start
         elif bar.signs & _JUMPS and index not in jumps_taken:
@@ -118,7 +120,7 @@ def _passages(bars: Sequence[Bar]) -> dict[int, _Passage]:
         closing = range(index, endings[-1].bars.stop if endings else index + 1)
         if any(bars[i].repeat_times or (endings and bars[i].signs & _JUMPS) for i in closing):
             start = open_starts.pop() if open_starts else after_last
-            passage = _Passage(start, _count_passes(bars, closing, endings), endings)
+            passage = _Passage(start, closing.stop, _count_passes(bars, closing, endings), endings)
             passage_at |= dict.fromkeys(closing, passage)
             after_last = closing.stop
         open_starts += [i for i in closing[1:] if bars[i].starts_repeat]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -17,10 +18,11 @@ from musiclib.score.image import LIT, RED, SongImage, song_image
 from musiclib.score.model import Score
 from musiclib.score.shades import DIMMEST
 from musiclib.score.theory import pitch_name
-from musiclib.ui.page import on_phone, problems, remember
+from musiclib.ui.page import heavy, in_turn, on_phone, problems, remember
 from musiclib.ui.player import BACKGROUND, Mark, Picture, player
 
 _LONGEST_PLAYED_S = 300
+_QUICK_TO_RENDER_S = 90
 _MOST_PLAYED_NOTES = 4000
 _SCREEN_COLOURS = np.array([(255, 110, 100), (40, 170, 110), (130, 185, 255)])  # rest, held, struck
 _C_ROW = (34, 39, 50)
@@ -46,8 +48,14 @@ def playable_opening(score: Score) -> Score:
 
 def score_mp3(score: Score, *, slot: str, instrument: str = "Piano") -> bytes:
     """The score's sound, made again only when this visitor's ``slot`` gets other music."""
-    render = partial(file_bytes, score, ".mp3", instrument=instrument)
-    return remember(f"{slot}-sound", (_fingerprint(score), instrument), render)
+
+    def render() -> bytes:
+        is_quick = score.seconds(score.length_quarters) <= _QUICK_TO_RENDER_S
+        with nullcontext() if is_quick else heavy("Making the sound…"):
+            return file_bytes(score, ".mp3", instrument=instrument)
+
+    with st.empty():  # a notice here must not move the player, which would stop its sound
+        return remember(f"{slot}-sound", (_fingerprint(score), instrument), render)
 
 
 def song_picture(image: SongImage, *, column_colours: NDArray | None = None) -> Picture:
@@ -115,12 +123,13 @@ def downloads(
     """A button for each kind of file. Each file is made only when it is asked for."""
     stem = "-".join(re.findall(r"\w+", score.title))[:60] or "music"
     too_long = score.seconds(score.length_quarters) > PAGE_LIMITS.audio_s
+    make = partial(file_bytes, score, polyphonic=polyphonic, instrument=instrument)
     with st.container(horizontal=True, gap="xsmall"):
         for label, (suffix, mime) in _FILES.items():
             refused = bool(too_long) and label in ("MP3", "WAV")
             st.download_button(
                 label,
-                partial(file_bytes, score, suffix, polyphonic=polyphonic, instrument=instrument),
+                partial(in_turn, partial(make, suffix)),
                 stem + suffix,
                 mime,
                 key=f"{key}-{label}",

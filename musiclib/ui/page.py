@@ -14,8 +14,8 @@ Result = TypeVar("Result")
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
-[data-testid="stFileUploaderDropzone"] { padding: .3rem .5rem; flex-flow: row wrap; gap: 0 .75rem }
-[data-testid="stFileUploaderDropzone"] > * { align-self: center }
+[data-testid="stFileUploaderDropzone"] { padding: .25rem; flex-flow: row nowrap; align-items: center }
+[data-testid="stCaptionContainer"] { opacity: .8 }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
 </style>"""
 # One job at a time in each bounds memory, and leaves a core for everyone else.
@@ -59,6 +59,12 @@ def heavy(doing: str = "Working…", *, queue: str = "processor") -> Iterator[No
             yield
     finally:
         turn.release()
+
+
+def in_turn(job: Callable[[], Result]) -> Result:
+    """Run a heavy job that has no page to draw on, such as making a download."""
+    with _QUEUES["processor"]:
+        return job()
 
 
 def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:

@@ -48,6 +48,7 @@ BAD = {
     "a PDF": b"%PDF-1.7",
     "a recording": b"ID3\4\0",
     "not MusicXML, MIDI": "Dear diary",
+    "kern is cut short": "**kern\n4c",
     "no K: line": "X:1\nT:Tune\nCDE",
     "no pitched notes": musicxml([note("z")]),
     "bar 2 has a pitch": musicxml([note("C"), note("H")]),

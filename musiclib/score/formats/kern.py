@@ -26,6 +26,8 @@ def read_kern(text: str, limits: Limits) -> Iterator[Sheet]:
         except (ValueError, ArithmeticError) as error:
             raise MusiclibError(f"Line {number} is not valid kern, or is cut short.") from error
         limits.check_notes(len(piece.sheet.notes) // 6 + len(piece.sheet.bars))
+    if not piece.is_finished:
+        raise MusiclibError("Its kern is cut short: the closing line of *- is missing.")
     yield piece.finish()
 
 

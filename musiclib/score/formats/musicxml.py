@@ -62,7 +62,7 @@ def _read(file: IO[bytes], limits: Limits) -> Sheet:
     sheet = Sheet()
     parts: dict[str, PartReader] = {}
     names: dict[str | None, str] = {}
-    for root, bar in _bars(file):
+    for count, (root, bar) in enumerate(_bars(file)):
         if not parts:
             sheet.title = _title(root)
             names = {each.get("id"): _text(each, "part-name") for each in root.iter("score-part")}
@@ -76,7 +76,7 @@ def _read(file: IO[bytes], limits: Limits) -> Sheet:
         except (ValueError, KeyError, ArithmeticError) as error:
             number = parts[part_id].bar_index + 1
             raise MusiclibError(f"Bar {number} has a pitch or length that is not valid.") from error
-        limits.check_notes(max(len(sheet.notes) // 6, len(sheet.bars)))
+        limits.check_notes(max(len(sheet.notes) // 6, count))
     return sheet
 
 
