@@ -53,7 +53,7 @@ def convert_file(
     part: int | None = None,
     instrument: str = "Piano",
 ) -> None:
-    """Write a score, or the one in a file, to another file: one ``part`` (counted from 0) or of all.
+    """Write a score, or the one in a file, to a file: one ``part`` (counted from 0) or of all.
 
     The music is moved to ``key`` if one is given. Otherwise a PNG is in C, and other formats keep
     the piece's own key.

@@ -24,8 +24,11 @@ class _Passage:
     times: int
     endings: list[_Ending]
 
-    def holds(self, other: "_Passage") -> bool:
-        return self.start <= other.start and other.stop <= self.stop
+    def is_under_way_during(self, other: "_Passage") -> bool:
+        """Whether ``other`` is this passage, or starts inside it without being the larger."""
+        return self.start <= other.start < self.stop and (
+            self.start < other.start or other.stop <= self.stop
+        )
 
 
 def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
@@ -57,7 +60,9 @@ def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
         if index == way_out and not (repeats and index not in ending_at):
             index = _coda_after(bars, jump) if Sign.FINE not in bar.signs else jump + 1
         elif passage and repeats:
-            current_pass = {each: n for each, n in current_pass.items() if each.holds(passage)}
+            current_pass = {
+                each: n for each, n in current_pass.items() if each.is_under_way_during(passage)
+            }
             current_pass[passage] += 1
             index = passage.start
         elif bar.signs & _JUMPS and index not in jumps_taken:
