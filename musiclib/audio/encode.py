@@ -11,7 +11,7 @@ Samples = NDArray[np.float32]
 
 _BLOCK_SAMPLES = 1 << 18
 _MP3_BITS_A_SAMPLE = 3
-_QUICKEST_MP3 = {"compression_level": "7"}
+_QUICK_MP3_SEARCH = "7"  # three times as fast as the default
 
 
 def encode(sound: Samples | Iterable[Samples], sample_rate: int, suffix: str) -> bytes:
@@ -19,12 +19,12 @@ def encode(sound: Samples | Iterable[Samples], sample_rate: int, suffix: str) ->
     blocks: Iterable[Samples] = sound
     if isinstance(sound, np.ndarray):
         blocks = np.array_split(sound, len(sound) // _BLOCK_SAMPLES + 1)
+    mp3 = {"b": str(_MP3_BITS_A_SAMPLE * sample_rate), "compression_level": _QUICK_MP3_SEARCH}
     file = io.BytesIO()
     with av.open(file, "w", format=suffix[1:], options={"fflags": "+bitexact"}) as container:
-        codec, options = ("libmp3lame", _QUICKEST_MP3) if suffix == ".mp3" else ("pcm_s16le", {})
+        codec, options = ("libmp3lame", mp3) if suffix == ".mp3" else ("pcm_s16le", {})
         stream = container.add_stream(codec, sample_rate, options, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = _MP3_BITS_A_SAMPLE * sample_rate
         for block in blocks:
             if len(block):
                 samples = np.clip(block, -1, 1, dtype=np.float32)[None]

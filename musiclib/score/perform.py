@@ -50,14 +50,15 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
     duration = _merge_ties(onset, duration, instrument * 1000 + pitch, tie, stretch)
     kept = duration > _SHORTEST_QUARTERS
     signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
-    used, part = np.unique(staff[kept], return_inverse=True)
+    from_top = np.lexsort(np.transpose([(each.rank, each.instrument) for each in sheet.staves]))
+    used, part = np.unique(np.argsort(from_top)[staff[kept]], return_inverse=True)
     return Score(
         onset[kept],
         duration[kept],
         pitch[kept],
         part,
         title=sheet.title,
-        part_names=tuple(sheet.staves[each].name for each in used),
+        part_names=tuple(sheet.staves[each].name for each in from_top[used]),
         bar_runs=_bar_runs(starts.tolist(), lengths.tolist(), [meters[i] for i in order]),
         tempos=_tempos(sheet.bars, order, starts.tolist()),
         signature_sharps=home_signature(signatures, len(sheet.bars)),

@@ -85,6 +85,7 @@ class Staff:
 
     name: str
     instrument: int
+    rank: int = 0  # within the instrument, from the top
     is_tablature: bool = False
 
 

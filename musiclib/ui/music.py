@@ -65,14 +65,14 @@ def song_picture(image: SongImage, *, column_colours: NDArray | None = None) -> 
     """
     level, channel = image.pixels.max(axis=2), image.pixels.argmax(axis=2)
     pitches = image.lowest_pitch + np.arange(len(level))[::-1]
-    pixels = np.full((len(level) + 2, level.shape[1], 3), BACKGROUND, np.uint8)
+    pixels = np.full((len(level) + 1 + len(level) // 24, level.shape[1], 3), BACKGROUND, np.uint8)
     pixels[np.flatnonzero(pitches % 12 == 0)] = _C_ROW
     row, column = np.nonzero(level >= LIT)
     is_rest = channel[row, column] == RED
     colours = _SCREEN_COLOURS[channel[row, column]]
     if column_colours is not None:
         colours = np.where(is_rest[:, None], colours, column_colours[column])
-    brightness = np.interp(level[row, column], (DIMMEST + 24, 215), (0.55, 1))
+    brightness = np.interp(level[row, column], (DIMMEST + 24, 215), (0.68, 1))
     pixels[np.where(is_rest, -1, row), column] = colours * brightness[:, None]
     named = (0, 4, 7) if len(pitches) <= 48 else (0,)
     labels = {i: pitch_name(p) for i, p in enumerate(pitches.tolist()) if p % 12 in named}

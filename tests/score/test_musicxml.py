@@ -132,6 +132,13 @@ def test_tablature_is_left_out_only_where_it_doubles_a_staff(fretted, played):
     assert letters(parse(musicxml([bar], attributes=clefs))) == played
 
 
+def test_staves_are_listed_from_the_top():
+    clefs = '<clef number="1"><sign>G</sign></clef><clef number="2"><sign>F</sign></clef>'
+    score = parse(musicxml([note("C3", 4, "<staff>2</staff>"), C], attributes=clefs))
+    assert score.part_names == ("Part 1, staff 1", "Part 1, staff 2")
+    assert score.only_part(0).pitch.tolist() == [60]
+
+
 def test_a_repeat_returns_to_the_earlier_tempo():
     score = parse(musicxml([sound(tempo=60) + C, sound(tempo=120) + D + END]))
     assert score.seconds(score.onset_quarters).tolist() == [0, 4, 6, 10]

@@ -74,8 +74,9 @@ class _Piece:
     def _open(self, token: str) -> _Spine:
         if token != "**kern":
             return _Spine(None)
-        self.sheet.staves.append(Staff(f"Spine {len(self.sheet.staves) + 1}", 0))
-        return _Spine(len(self.sheet.staves) - 1)
+        index = len(self.sheet.staves)
+        self.sheet.staves.append(Staff(f"Spine {index + 1}", 0, rank=-index))  # the bass is first
+        return _Spine(index)
 
     def _end_bar(self) -> None:
         if self.time:

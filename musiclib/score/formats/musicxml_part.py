@@ -137,7 +137,7 @@ class PartReader:
     def _add_staff(self, number: str) -> int:
         name = f"{self.name}, staff {number}" if len(self.opening_clefs) > 1 else self.name
         is_tablature = self.opening_clefs.get(number) == "tab"
-        self.sheet.staves.append(Staff(name, self.instrument, is_tablature))
+        self.sheet.staves.append(Staff(name, self.instrument, int(number), is_tablature))
         self.staff_indices[number] = len(self.sheet.staves) - 1
         return self.staff_indices[number]
 
