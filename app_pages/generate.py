@@ -16,8 +16,8 @@ TABS = "Sheet music", "Why this note?", "Order lab"
 intro(
     "Generate a tune",
     "A Markov model counted which notes follow which, and wrote this new tune. Its order is how "
-    "many notes it looks back on: too few and it wanders, too many and it copies. Click a note to "
-    "ask why it came.",
+    "many notes it looks back on: too few and it wanders, too many and it may copy. Click a note "
+    "to ask why it came.",
 )
 result, choices = st.columns([11, 4], gap="large")
 with result:

@@ -23,8 +23,8 @@ MODELS = ("plain", "viewpoints")
 ARTICLE_ORDER = 5
 MOTIF_NOTES = 6
 LAB = (
-    "From the order lab (`python -m training.order_lab`), averaged over the five built-in sets: six "
-    "draws of training and held-out pieces, and three tunes of 8 bars a draw at each order."
+    "From the order lab (`python -m training.order_lab`), averaged over the five built-in sets: "
+    "six draws of training and held-out pieces, and three tunes of 8 bars a draw at each order."
 )
 
 
@@ -46,8 +46,8 @@ def chorales() -> Figure:
             Row("Plain model: target", 2.45, "target"),
             Row("IDyOM, pitch only, frozen", 2.444, "published"),
         ],
-        f"`musiclib evaluate` on all {sum(map(len, scores)):,} notes: 10-fold cross-validation over "
-        "pieces, with the set's own pitches as the alphabet and every weight learned within the "
+        f"`musiclib evaluate` on all {sum(map(len, scores)):,} notes: 10-fold cross-validation "
+        "over pieces, with the set's pitches as the alphabet and every weight learned within the "
         "training folds. The viewpoints were chosen on Essen folk songs.",
         "The published figures are from Pearce (2005), whose folds differ. IDyOM was given each "
         "key, meter and phrase; we estimate the key from the whole piece, and these files have no "
@@ -68,7 +68,8 @@ def folk() -> Figure:
         f"The songs in music21's Essen collection by their stated origin: {' and '.join(sizes)}. "
         "None was used to choose a setting.",
         "The targets are for the thesis's own Alsace and Shanxi sets, which are not these "
-        "selections.",
+        "selections, so this is not like for like. The key finder's training set holds a few of "
+        "the Alsace songs.",
     )
 
 
@@ -85,8 +86,8 @@ def chance() -> Figure:
             *(Row(model.capitalize(), bits(noise, model)) for model in MODELS),
             Row("Chance", round(float(np.log2(21)), 3), "control"),
         ],
-        "100 tunes of 50 notes from 21 pitches. A model far below chance would be seeing ahead, and "
-        "one far above it would be overconfident. The target is from 0.07 below to 0.15 above.",
+        "100 tunes of 50 notes from 21 pitches. A model far below chance would be seeing ahead, "
+        "and one far above it overconfident. The target is from 0.07 below to 0.15 above.",
     )
 
 

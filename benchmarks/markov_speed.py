@@ -66,7 +66,7 @@ def run() -> list[Figure]:
                 Row(f"nltk.lm, {NOTES:,} notes", round(nltk_s, 1), "peer"),
             ],
             f"{method} Each library starts from the same symbols, on one core.",
-            f"markovify counts order {ORDER} alone; Musiclib and nltk.lm count every order up to it.",
+            f"markovify counts order {ORDER} alone; the others count every order up to it.",
         ),
         Figure(
             "Fitting a million notes, against the peers",

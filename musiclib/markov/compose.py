@@ -6,26 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from musiclib.errors import MusiclibError
 from musiclib.markov.copying import Run, RunIndex
 from musiclib.markov.frame import Frame
-from musiclib.markov.line import TICKS_PER_QUARTER, Line, to_ticks
+from musiclib.markov.line import TICKS_PER_QUARTER, Line
 from musiclib.markov.melodies import MelodyRules
-from musiclib.markov.predictors import PITCHES
+from musiclib.markov.opening import frame_around, opening_columns, opening_melody
 from musiclib.markov.recipe import (
     DEFAULT_BARS,
     DEFAULT_ORDER,
     DEFAULT_SEED,
-    MAX_BARS,
     MODELS,
     Recipe,
 )
 from musiclib.markov.repertoire import Repertoire
 from musiclib.markov.sampler import Sampler
 from musiclib.markov.voices import ChordRules
-from musiclib.score.columns import REST, melody_columns
+from musiclib.score.columns import REST
 from musiclib.score.melody import melody
-from musiclib.score.model import DEFAULT_TEMPO_BPM, EPSILON_QUARTERS, BarRun, Score
+from musiclib.score.model import DEFAULT_TEMPO_BPM, BarRun, Score
 from musiclib.score.theory import Key, Meter
 
 _ATTEMPTS = 10
@@ -109,7 +107,7 @@ def generate(
 
 def compose(repertoire: Repertoire, recipe: Recipe) -> Tune:
     """The tune that a recipe gives. It is the same every time."""
-    opening = None if recipe.opening is None else melody(recipe.opening)
+    opening = None if recipe.opening is None else opening_melody(recipe.opening)
     key = recipe.key or (opening.key if opening else Key(0, repertoire.usual_mode))
     meter = recipe.meter or (opening.meter if opening else repertoire.usual_meter)
     teacher = repertoire.teaching(key.mode)
@@ -128,12 +126,12 @@ def compose(repertoire: Repertoire, recipe: Recipe) -> Tune:
     sounds: list[int] = []
     lengths: list[int] = []
     if opening:
-        frame = _frame_around(opening, frame, recipe.bars)
-        sounds, lengths = _opening_columns(opening, frame, rules.shift)
+        frame = frame_around(opening, frame, recipe.bars)
+        sounds, lengths = opening_columns(opening, frame, rules.shift)
     predictor = teacher.predictor(recipe.model, key.mode)
     sampler = Sampler(predictor, rules, frame, recipe, max(float(heard.mean()), 1))
 
-    random = np.random.default_rng(recipe.seed)
+    random = np.random.default_rng([recipe.seed, recipe.order])
     # Where voices meet or drop out, a written part strays from the voices that the rules limit.
     for _ in range(_ATTEMPTS):
         all_sounds, all_lengths = sampler.finish(sounds, lengths, random)
@@ -149,41 +147,9 @@ def compose(repertoire: Repertoire, recipe: Recipe) -> Tune:
 def _longest_copy(tune: Tune) -> int:
     """The longest copied run in the top line, or in any part of several."""
     score = tune.score
-    parts = np.unique(score.part) if score.part.any() else []
+    parts = set(score.part.tolist()) if score.part.any() else set()
     runs = tune.runs + [run for p in parts for run in tune.index.runs(score.pitch[score.part == p])]
     return max(map(len, runs), default=1)
-
-
-def _frame_around(opening: Score, frame: Frame, bars: int | None) -> Frame:
-    """The frame with the opening's pickup and lengths, and room for a bar or more after it."""
-    lengths = to_ticks(opening.duration_quarters)
-    frame = replace(
-        frame,
-        pickup=int(to_ticks(opening.pickup_quarters)) % frame.bar,
-        known_lengths=frame.known_lengths | set(lengths.tolist()),
-    )
-    ticks = (opening.length_quarters - EPSILON_QUARTERS) * TICKS_PER_QUARTER + frame.missing
-    filled = int(np.ceil(ticks / frame.bar))
-    if filled >= MAX_BARS:
-        raise MusiclibError(f"The tune to continue must be shorter than {MAX_BARS} bars.")
-    if bars and bars <= filled:
-        raise MusiclibError(
-            f"The tune to continue already reaches bar {filled}; ask for more bars."
-        )
-    return replace(frame, bars=bars or filled + DEFAULT_BARS)
-
-
-def _opening_columns(opening: Score, frame: Frame, shift: int) -> tuple[list[int], list[int]]:
-    """Its sounds and lengths, with a rest up to the next beat if it stops awkwardly."""
-    columns = melody_columns(opening)
-    pitch = np.clip(columns.pitch - shift, 0, PITCHES - 1)
-    sounds = np.where(columns.pitch == REST, REST, pitch).tolist()
-    lengths = np.diff(to_ticks(np.cumsum(columns.duration_quarters)), prepend=0).tolist()
-    end = opening.length_quarters * TICKS_PER_QUARTER
-    if abs(end - sum(lengths)) > 1e-3 or not len(frame.lengths_at(sum(lengths))):
-        next_beat = int(np.ceil((end + frame.missing) / frame.beat)) * frame.beat - frame.missing
-        return [*sounds, REST], [*lengths, next_beat - sum(lengths)]
-    return sounds, lengths
 
 
 def _assembled(
@@ -191,7 +157,7 @@ def _assembled(
 ) -> Score:
     """The opening and the new notes as one titled score."""
     if opening:
-        later = [(onset + start_quarters, *rest) for onset, *rest in new.notes()]
+        later = [(onset + start_quarters, length, p) for onset, length, p in new.notes()]
         new = Score.from_notes(opening.notes() + later)
     return replace(
         new,

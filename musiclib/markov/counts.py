@@ -33,6 +33,11 @@ def scramble(values: ArrayLike) -> Hashes:
 _LAG_FACTORS = scramble(np.arange(MAX_ORDER) + 1000) | np.uint64(1)
 
 
+def add_up(index: Ints, amounts: NDArray, size: int) -> Floats:
+    """The total of the amounts at each index from 0 up to ``size``."""
+    return np.asarray(np.bincount(index, amounts, size), np.float64)
+
+
 def contexts(latest: Hashes, place: Ints, order: int, *, given: Hashes | int = 1) -> Hashes:
     """Every note's contexts, from order 0 up: (order + 1, models, notes).
 
@@ -147,7 +152,7 @@ def blend(followers: Followers, escape: ArrayLike) -> Blend:
     method C has 1, and more than that trusts a rare context less.
     """
     size = int(np.prod(followers.shape))
-    heard = np.bincount(followers.context, followers.count, size).reshape(followers.shape)
+    heard = add_up(followers.context, followers.count, size).reshape(followers.shape)
     kinds = np.bincount(followers.context, minlength=size).reshape(followers.shape)
     each = 1 / np.maximum(heard + np.multiply(escape, kinds), 1)
     escaped = np.cumprod((1 - heard * each)[::-1], axis=0)[::-1]
@@ -158,4 +163,4 @@ def blend(followers: Followers, escape: ArrayLike) -> Blend:
 def odds_of(followers: Followers, blended: Blend, came: Ints) -> Floats:
     """The odds that one model's counts gave each note's symbol, without those of the unheard."""
     note = followers.context % len(came)
-    return np.bincount(note, blended.odds * (followers.symbol == came[note]), len(came))
+    return add_up(note, blended.odds * (followers.symbol == came[note]), len(came))

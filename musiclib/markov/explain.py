@@ -190,6 +190,11 @@ def _voters(listener: Listener, draft: Line, order: int) -> list[Voter]:
         for viewpoint in PITCH_PANEL.viewpoints
     ]
     return [
-        Voter(*memories[at], float(np.exp(own[at])) / len(alphabet), float(pushes[at]))
+        Voter(
+            memories[at][0],
+            memories[at][1],
+            float(np.exp(own[at])) / len(alphabet),
+            float(pushes[at]),
+        )
         for at in np.argsort(-pushes)[:5].tolist()
     ]

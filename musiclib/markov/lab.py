@@ -11,7 +11,8 @@ from musiclib.errors import MusiclibError
 from musiclib.files import PACKAGE_DATA
 from musiclib.markov.compose import compose
 from musiclib.markov.copying import copied_share
-from musiclib.markov.recipe import Recipe
+from musiclib.markov.line import to_ticks
+from musiclib.markov.recipe import DEFAULT_BARS, Recipe
 from musiclib.markov.repertoire import Repertoire
 from musiclib.score.model import Score
 
@@ -20,6 +21,7 @@ ORDERS = (0, 1, 2, 3, 4, 5, 6, 8, 12)
 ARTICLE_SIZES = (3, 20, 100)
 
 _MOST_HELD_OUT = 20
+_TUNE_COLUMNS = 80  # busy music gets fewer bars, so as not to take long
 _HELD_OUT_COLUMNS = 128  # of each piece
 
 
@@ -45,9 +47,9 @@ class Curve:
 def order_lab(
     scores: Sequence[Score], *, model: str = "plain", draws: int = 3, tunes: int = 1
 ) -> list[Curve]:
-    """The article's experiment, measured: train on 3, 20 and 100 pieces, or on as many as there are.
+    """The article's experiment: train on 3, 20 and 100 pieces, or on as many as there are.
 
-    Each of ``draws`` holds out other pieces, and composes so many ``tunes`` of 8 bars at each
+    Each of ``draws`` holds out other pieces, and composes so many ``tunes`` of up to 8 bars at each
     order. All sizes are tested on the same pieces and share one alphabet.
     """
     everything = Repertoire(scores)
@@ -70,7 +72,10 @@ def _curve(
 ) -> Curve:
     lines = everything.melody_lines
     alphabet = np.unique(np.concatenate([each.without_rests().sound for each in lines]))
-    lengths = len(np.unique(np.concatenate([each.length for each in lines])))
+    heard = np.concatenate([each.length for each in lines])
+    lengths = len(np.unique(heard))
+    bar = to_ticks(everything.usual_meter.bar_quarters)
+    bars = int(np.clip(_TUNE_COLUMNS * np.median(heard) / bar, 2, DEFAULT_BARS))
     bits, copied = np.zeros((2, len(splits), len(ORDERS)))
     by_real = []
     for draw, (training, test) in enumerate(splits):
@@ -81,7 +86,7 @@ def _curve(
             surprises = [predictor.pitch_surprise(each, order, alphabet, lengths) for each in tests]
             bits[draw, at] = np.concatenate(surprises).mean()
             for seed in range(draw * tunes, (draw + 1) * tunes):
-                tune = compose(repertoire, Recipe(model, order, seed=seed))
+                tune = compose(repertoire, Recipe(model, order, bars, seed=seed))
                 copied[draw, at] += copied_share(tune.runs, len(tune.melody)) / tunes
         for pitches in (each.without_rests().sound for each in tests):
             by_real.append(copied_share(repertoire.melody_runs.runs(pitches), len(pitches)))

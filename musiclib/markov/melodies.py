@@ -21,7 +21,7 @@ _MIDDLE = 69  # training melodies move by octaves to lie around this pitch
 _PITCH = np.arange(PITCHES)
 _IS_WHITE_KEY = np.isin(_PITCH % 12, [0, 2, 4, 5, 7, 9, 11])
 # By semitones above the tonic: a tune is best closed by a step, then from the tonic chord.
-_BEFORE_THE_TONIC = np.array([0.2, 0.1, 1, 0.3, 0.3, 0.1, 0.1, 0.3, 0.1, 0.2, 0.6, 1])
+_BEFORE_THE_TONIC = np.array([0.02, 0.01, 1, 0.1, 0.1, 0.02, 0.01, 0.2, 0.02, 0.05, 0.5, 1])
 
 
 def to_middle(tune: Score, key: Key) -> int:
@@ -61,7 +61,9 @@ class MelodyRules:
         # One step each way along the scale is always known, however little was heard.
         scale, degree = _PITCH[_IS_WHITE_KEY], (_PITCH - Key(0, key.mode).tonic) % 12
         self.pulls = cadence_pulls([*voices, scale, scale[::-1]], self._in_range & (degree == 0))
-        self.pulls[1] *= _BEFORE_THE_TONIC[degree]
+        self.pulls[1] *= _BEFORE_THE_TONIC[degree] * np.where(
+            _IS_WHITE_KEY | (degree == 11), 1, 0.1
+        )
 
     def allowed(self, draft: Line) -> Floats:
         """A weight for each pitch: 0 if it is out of range, past an octave's leap, or a copy."""

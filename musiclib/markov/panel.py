@@ -13,6 +13,7 @@ from musiclib.markov.counts import (
     CountTable,
     Followers,
     Hashes,
+    add_up,
     blend,
     contexts,
     recent_followers,
@@ -96,6 +97,7 @@ class Panel:
         self._history = np.array([rows(each.history) for each in viewpoints])
         self._given = np.array([rows(each.given) for each in viewpoints])
         self._deepest = np.array([each.deepest for each in viewpoints])
+        self._reach = np.array([each.reach for each in viewpoints])
         self._pitch_class = np.array([[each.pitch_class] for each in viewpoints])
         self._wrap = np.where(self._pitch_class, 12, _SYMBOLS)
 
@@ -109,8 +111,8 @@ class Panel:
         """The contexts (orders, viewpoints, notes)."""
         latest = scramble(_LINK_FACTORS @ heard.clues[self._history[which]])
         given = scramble(~(_LINK_FACTORS @ heard.clues[self._given[which]]))
-        deepest = self._deepest[which]
-        found = contexts(latest, heard.place, min(order, deepest.max()), given=given)
+        deepest = np.minimum(self._deepest, order - self._reach)[which]
+        found = contexts(latest, heard.place, max(deepest.max(), 0), given=given)
         found[np.arange(len(found))[:, None] > deepest] = 0
         return found
 
@@ -161,8 +163,8 @@ class Panel:
         chain = followers.context % origin.size
         outcome = (followers.symbol + origin.ravel()[chain]) & (_SYMBOLS - 1)
         outcome += np.repeat(self._pitch_class * _SYMBOLS, len(heard))[chain]
-        summed = np.bincount(chain * width + slots[outcome], blended.odds, origin.size * width)
-        summed = summed.astype(np.float32).reshape(models, len(heard), width)
+        totals = add_up(chain * width + slots[outcome], blended.odds, origin.size * width)
+        summed = totals.astype(np.float32).reshape(models, len(heard), width)
         odds = np.where(
             self._pitch_class[..., None], summed[..., size + 1 + alphabet % 12], summed[..., :size]
         )

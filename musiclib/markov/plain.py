@@ -38,6 +38,7 @@ class PlainModel:
 
 
 def _contexts(pieces: Sequence[Ints], order: int, given: Ints | int) -> Hashes:
-    place = np.concatenate([np.arange(len(each)) for each in pieces])
+    sizes = np.array([len(each) for each in pieces])
+    place = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     latest = np.where(place, np.roll(np.concatenate(pieces), 1), START)
     return contexts(scramble(latest)[None], place, order, given=scramble(given))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from musiclib.markov.clues import rhythm_symbols
-from musiclib.markov.counts import Followers, blend, odds_of
+from musiclib.markov.counts import Followers, add_up, blend, odds_of
 from musiclib.markov.line import LONGEST_TICKS, Line
 from musiclib.markov.mixer import shipped_mixer
 from musiclib.markov.panel import PITCH_PANEL, RHYTHM_PANEL, Evidence, Opinions, Panel
@@ -66,13 +66,13 @@ class PlainPredictor:
     def rhythm_odds(self, draft: Line, order: int) -> Floats:
         """The odds (lengths, 2) of a note and of a rest of each length in ticks."""
         sound, length, odds = self._next(draft, order)
-        return np.bincount(rhythm_symbols(length, sound == REST), odds, 2 * _LENGTHS).reshape(-1, 2)
+        return add_up(rhythm_symbols(length, sound == REST), odds, 2 * _LENGTHS).reshape(-1, 2)
 
     def sound_odds(self, draft: Line, order: int) -> Floats:
         """Each sound's odds, up to a factor."""
         sound, length, odds = self._next(draft, order)
         odds *= np.where(length == draft.length[-1], 1, _OTHER_LENGTH)
-        return np.bincount(sound - REST, odds, self._sounds + 1)[1:]
+        return add_up(sound - REST, odds, self._sounds + 1)[1:]
 
     def pitch_surprise(self, line: Line, order: int, alphabet: Ints, lengths: int) -> Floats:
         """Bits for each note's pitch given its length, which is one of so many ``lengths``."""
@@ -84,7 +84,7 @@ class PlainPredictor:
         rival = same_length & (followers.symbol >= _LENGTHS)
         unheard = blended.unheard[0] / lengths
         right = odds_of(followers, blended, came)
-        rivals = np.bincount(column, blended.odds * rival, len(line))
+        rivals = add_up(column, blended.odds * rival, len(line))
         return -np.log2((right + unheard / len(alphabet)) / (rivals + unheard))[line.sound != REST]
 
 
@@ -107,7 +107,7 @@ class Listener:
     def odds(self, draft: Line, order: int, outcomes: int) -> Floats:
         """The odds of each outcome from 0 up to ``outcomes``."""
         alphabet, opinions = self.consult(draft, order)
-        return np.bincount(alphabet, self.mixer.odds(opinions)[0], outcomes)
+        return add_up(alphabet, self.mixer.odds(opinions)[0], outcomes)
 
 
 class ViewpointPredictor:

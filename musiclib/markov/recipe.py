@@ -49,7 +49,7 @@ class Recipe:
             raise MusiclibError(f"The temperature must be from 0 to {MAX_TEMPERATURE:g}.")
         if self.max_copy is not None and self.max_copy < 1:
             raise MusiclibError(
-                "The copy limit must be at least 1, as any one note is a copy in some transposition."
+                "The copy limit must be at least 1, as a single note is always a copy."
             )
         if self.opening is not None and self.model == "chords":
             raise MusiclibError("Only the melody models can continue a tune, not the chords model.")

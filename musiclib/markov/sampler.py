@@ -18,7 +18,7 @@ UNCHOSEN = 0  # stands for a draft's last sound or length
 
 _LAST_RESORT = 1e-7  # the odds of what the model never heard, beside those of its favourite
 _COLDEST = 0.02
-_DEAD_ENDS = 300
+_DEAD_ENDS = 300  # without getting any further
 _SOUNDS_TRIED = 20
 
 
@@ -65,7 +65,7 @@ class Sampler:
         """These columns and enough more to fill the frame. A dead end takes back earlier ones."""
         sounds, lengths = sounds.copy(), lengths.copy()
         untried: list[list[int]] = []  # for each new column, with the next to try at the end
-        dead_ends = 0
+        dead_ends = furthest = 0
         while sum(lengths) < self.frame.end:
             sounds.append(UNCHOSEN)
             choices, odds = self.rhythm_odds(self.frame.line(sounds, [*lengths, UNCHOSEN]))
@@ -76,6 +76,8 @@ class Sampler:
             else:
                 _, odds = self.sound_odds(self.frame.line(sounds, lengths))
                 untried.append(_ranked(odds, random))
+            if sum(lengths) > furthest:
+                dead_ends, furthest = 0, sum(lengths)
             while not untried[-1]:
                 del sounds[-1], lengths[-1], untried[-1]
                 dead_ends += 1

@@ -7,6 +7,16 @@ from dataclasses import dataclass
 
 from musiclib.markov.counts import MAX_ORDER
 
+# The clues that hold earlier notes. The note before counts as one, and a landmark as two.
+_REACH = dict.fromkeys(["last pitch", "last degree", "last note in C"], 1) | dict.fromkeys(
+    [
+        *("second last pitch", "first pitch", "phrase pitch", "beat pitch", "accidental"),
+        *("highest", "lowest", "average", "home", "footroom", "height"),
+        *("downbeat degree", "cadence degree", "bar ago", "two bars ago", "four bars ago"),
+    ],
+    2,
+)
+
 
 @dataclass(frozen=True)
 class Viewpoint:
@@ -22,6 +32,11 @@ class Viewpoint:
     given: tuple[str, ...] = ()
     deepest: int = MAX_ORDER
     pitch_class: bool = False
+
+    @property
+    def reach(self) -> int:
+        """How much of the model's order its origin and given clues use up."""
+        return max(_REACH.get(clue, 0) for clue in (self.origin, *self.given))
 
 
 def _from(origin: str, name: str, history: str, given: str = "", deepest: int = 1) -> Viewpoint:

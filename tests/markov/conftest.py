@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from musiclib.corpus.builtin import builtin_set
@@ -14,9 +16,7 @@ def longest_shared_run():
     """By brute force: the most notes in a row whose intervals some training voice also has."""
 
     def text(pitches):
-        return "".join(
-            chr(500 + int(b) - int(a)) for a, b in zip(pitches, pitches[1:], strict=False)
-        )
+        return "".join(chr(500 + int(b) - int(a)) for a, b in pairwise(pitches))
 
     def longest(pitches, voices, *, given=0):
         tune, heard = text(pitches), "|".join(map(text, voices))

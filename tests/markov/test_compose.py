@@ -97,7 +97,7 @@ def test_any_opening_is_kept_and_finished(training, recipe):
     assert score.onset_quarters[len(opening)] >= opening.length_quarters - 1e-6
     bars = (score.length_quarters - score.bar_runs[0].downbeat_quarters) / score.meter.bar_quarters
     assert bars == pytest.approx(round(bars))
-    assert score.pitch[-1] % 12 == (recipe.key or opening.key).tonic
+    assert score.pitch[-1] % 12 == (recipe.key or score.key).tonic
     assert 0 <= score.pitch.min() <= score.pitch.max() <= 127
     assert_sits_on_the_beats(score, start=opening.length_quarters)
 
@@ -177,6 +177,21 @@ def test_major_songs_can_teach_a_minor_tune():
     classes = np.bincount(score.pitch % 12, minlength=12)
     assert classes[5] > classes[6] == 0
     assert classes[[2, 5, 9]].sum() > len(score) / 2
+
+
+@pytest.mark.parametrize(
+    ("notes", "key"),
+    [
+        ("E E F G G F E D", "C major"),
+        ("G4 E E:2 F D D:2", "C major"),
+        ("D4 F# A:2", "D major"),
+        ("C4 Eb G F", "C minor"),
+        ("A4 B C D E:2", "A minor"),
+        ("F4 A C Bb A G", "F major"),
+    ],
+)
+def test_an_opening_need_not_stop_on_its_tonic(chorales, notes, key):
+    assert str(compose(chorales, Recipe("plain", opening=parse_notes(notes))).score.key) == key
 
 
 def test_triplets_survive():

@@ -1,6 +1,10 @@
+import re
+from pathlib import Path
+from urllib.parse import unquote_plus
+
 import pytest
 
-from musiclib.corpus.builtin import builtin_set
+from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
 from musiclib.errors import MusiclibError
 from musiclib.markov.compose import compose
 from musiclib.markov.copying import Run, copied_share, separate_runs
@@ -80,3 +84,10 @@ def test_typed_notes():
 def test_typed_nonsense_is_refused(text):
     with pytest.raises(MusiclibError):
         parse_notes(text)
+
+
+def test_the_lesson_links_name_real_sets():
+    lesson = (Path(__file__).parents[2] / "docs" / "lesson.md").read_text("utf-8")
+    named = set(map(unquote_plus, re.findall(r"music=([^&)]+)", lesson)))
+    assert named
+    assert named <= set(BUILTIN_SETS.values())

@@ -16,6 +16,14 @@ from musiclib.ui.page import heavy, problems, remember
 from musiclib.ui.pieces import TrainingSet
 
 _SIDES = {"left": 1, "right": 8}  # each side's first order
+_MANY_PIECES = 12  # with so many, one draw holds out enough
+_READINGS = {
+    "plain": "Too low an order underfits: it is surprised because it ignores what came before. Too "
+    "high an order parrots: a long context was heard only once, so it copies what came next.",
+    "viewpoints": "Too low an order underfits: it is surprised because it ignores what came "
+    "before. This model has learned how little to trust a context heard only once; choose the "
+    "plain model to see one that parrots.",
+}
 _LINE_STYLES = (("dot", "circle"), ("dash", "square"), ("solid", "diamond"))
 
 
@@ -42,11 +50,7 @@ def show_curves(training: TrainingSet, model: str) -> None:
         st.markdown(f"**Share of its tunes copied**, in runs of {COPIED_RUN_NOTES} notes or more")
         _draw(curves, [each.copied for each in curves], "Copied", ".0%", key="lab-copied")
     st.markdown("\n".join(f"- {_finding(each)}" for each in curves))
-    st.caption(
-        f"The {model} model, with other pieces held out in turn. Too low an order underfits: it is "
-        "surprised because it ignores what came before. Too high an order parrots: a long context "
-        "was heard only once, so it copies what came next."
-    )
+    st.caption(f"The {model} model, with other pieces held out in turn. {_READINGS[model]}")
 
 
 def _curves(training: TrainingSet, model: str) -> list[Curve]:
@@ -55,7 +59,8 @@ def _curves(training: TrainingSet, model: str) -> list[Curve]:
 
     def measure() -> list[Curve]:
         with heavy("Trying every order…"):
-            return order_lab(affordable(training.scores), model=model)
+            draws = 3 if len(training.scores) < _MANY_PIECES else 1
+            return order_lab(affordable(training.scores), model=model, draws=draws)
 
     return remember(f"lab-{model}", training.key, measure)
 

@@ -28,7 +28,7 @@ def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False
         spans.append((start, end, tune.repertoire.title(run.piece), colour))
     if opening := tune.sampler.recipe.opening:
         new_from = opening.length_quarters
-        spans = [(max(start, new_from), *rest) for start, *rest in spans if rest[0] > new_from]
+        spans = [(max(a, new_from), b, label, c) for a, b, label, c in spans if b > new_from]
         spans.insert(0, (0.0, new_from, "Your opening", _OPENING))
 
     colours = np.tile(ImageColor.getrgb(_UNCOPIED), (len(tune.line), 1))
@@ -53,12 +53,15 @@ def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False
 
 def _copy_report(tune: Tune, *, has_labels: bool) -> str:
     report = f"{tune.score.key}, {tune.score.meter}. "
+    if tune.sampler.recipe.model == "chords":
+        report += "Blue notes are struck and green ones held. Runs are those of the top line. "
     if not (run := tune.longest_run):
         return report + "No two notes in a row are copied."
+    title = plain(tune.repertoire.title(run.piece))
     share = copied_share(tune.runs, len(tune.melody))
     report += (
-        f"Longest copied run: **{len(run)} notes**, from {plain(tune.repertoire.title(run.piece))}. "
+        f"Longest copied run: **{len(run)} notes**, from {title}. "
         f"Copied in runs of {COPIED_RUN_NOTES} or more: **{share:.0%}**."
     )
-    labels = f" Colours and labels show where runs of {_SHORTEST_COLOURED} or more are found."
+    labels = f" Labels show where runs of {_SHORTEST_COLOURED} or more are found."
     return report + labels * has_labels

@@ -1,9 +1,8 @@
-"""Composing for a page. Built-in sets are learned once for everyone, and a visitor's own in private."""
+"""Composing for a page. Built-in sets are learned once for all, and uploads in private."""
 
 from collections.abc import Hashable
-from contextlib import nullcontext
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import streamlit as st
@@ -27,6 +26,9 @@ class _BuiltinRepertoire(Repertoire):
 @cache  # five sets in four sizes
 def _builtin_repertoire(name: str, pieces: int | None) -> Repertoire:
     return _BuiltinRepertoire(builtin_set(name)[:pieces])
+
+
+_shared_tune = lru_cache(maxsize=64)(compose)  # a class follows the same links
 
 
 def affordable(scores: tuple[Score, ...]) -> list[Score]:
@@ -55,9 +57,9 @@ def tune_for(repertoire: Repertoire, recipe: Recipe, *, slot: str) -> Tune:
     """The recipe's tune, composed again only when the settings in this ``slot`` change."""
 
     def work() -> Tune:
-        is_shared = isinstance(repertoire, _BuiltinRepertoire)
-        is_quick = is_shared and (recipe.bars or 0) <= _QUICK_BARS
-        with nullcontext() if is_quick else heavy("Composing…"):
+        if isinstance(repertoire, _BuiltinRepertoire) and (recipe.bars or 0) <= _QUICK_BARS:
+            return (compose if recipe.opening else _shared_tune)(repertoire, recipe)
+        with heavy("Composing…"):
             return compose(repertoire, recipe)
 
     return remember(f"{slot}-tune", (repertoire, _by_value(recipe)), work)

@@ -39,8 +39,8 @@ def show_why(tune: Tune, column: int | None) -> None:
         if why.sounds:
             _show_odds("Sound, at that length", why.sounds)
         st.caption(
-            "The length is drawn first, in quarter notes. The rules keep the tune in its bars, in range and under "
-            "any copy limit, and steer it to the tonic."
+            "The length, in quarter notes, is drawn first. The rules keep the tune in its bars, "
+            "in range and under any copy limit, and steer it to the tonic."
         )
 
 
