@@ -1,6 +1,7 @@
 """How well the models predict melodies, and how much their tunes copy and repeat."""
 
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from statistics import mean
 
 import numpy as np
@@ -132,7 +133,8 @@ def article_surprise() -> Figure:
         "bits per pitch",
         rows,
         f"The models that compose, on melodies in C, each knowing the note's length. {LAB}",
-        "The best order is picked on these same held-out pieces.",
+        "The best order is picked on these same held-out pieces. Their repeats are played out, "
+        "which favours the viewpoint model's short-term memory; the plain model has none.",
     )
 
 
@@ -160,8 +162,8 @@ def motifs() -> Figure:
     for model in MODELS:
         for size in ARTICLE_SIZES:
             repertoires = [Repertoire(builtin_set(name)[:size]) for name in BUILTIN_SETS]
-            recipes = [Recipe(model, ARTICLE_ORDER, bars=16, seed=seed) for seed in range(6)]
-            tunes = [compose(each, recipe).score for each in repertoires for recipe in recipes]
+            recipes = [Recipe(model, ARTICLE_ORDER, bars=16, seed=seed) for seed in range(100)]
+            tunes = [tune.score for tune in map(compose, cycle(repertoires), recipes)]
             rows.append(Row(f"{model.capitalize()}, {size} pieces", returning_percent(tunes)))
     real = [each for name in BUILTIN_SETS for each in Repertoire(builtin_set(name)).melodies]
     rows.append(Row("Real pieces", returning_percent([s.first_bars(16) for s in real]), "control"))
@@ -169,7 +171,7 @@ def motifs() -> Figure:
         f"3, 20 and 100 pieces: motifs that come back at order {ARTICLE_ORDER}",
         "% of stretches",
         rows,
-        f"Stretches of {MOTIF_NOTES} pitches already heard in the same tune: six tunes of 16 bars "
+        f"Stretches of {MOTIF_NOTES} pitches already heard in the same tune: 20 tunes of 16 bars "
         "from each built-in set, beside the first 16 bars of the sets' own pieces.",
         "Real pieces have their repeats played out.",
     )

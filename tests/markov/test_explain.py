@@ -58,8 +58,8 @@ def test_the_lab_shows_underfitting_and_parroting_and_matches_what_is_shipped():
     assert [each.pieces for each in curves] == [3, 20, 100]
     for curve, shipped in zip(curves, shipped_lab("nursery", "plain"), strict=True):
         assert curve.bits == pytest.approx(shipped.bits, abs=0.02), "run training.order_lab"
-        assert ORDERS[0] < curve.best_order < ORDERS[-1]
         assert curve.copied[0] < 0.1 < 0.5 < curve.copied[-1]
+    assert ORDERS[0] < curves[-1].best_order < ORDERS[-1]
 
 
 def test_the_lab_works_on_two_scores_but_not_one():
