@@ -17,7 +17,7 @@ intro(
 )
 recording = choose_recording()
 
-result = st.container()
+summary, sound = st.container(), st.container()  # Apart, so that a notice never stops the sound.
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     only = st.segmented_control(
         "Play", ["all", *LABELS], default="all", required=True, format_func=str.capitalize
@@ -44,7 +44,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
     files = st.container(horizontal=True, gap="xsmall", width="content")
 
-with result:
+with summary:
     if detector == "yamnet" and not run_yamnet(recording, key="timeline"):
         st.caption("This is our network's result instead.")
         detector = "network"
@@ -55,13 +55,15 @@ with result:
         first_s, longest = timeline.first_vocal_s, timeline.longest_break
         first = "none" if first_s is None else clock(first_s)
         pause = f"{longest.duration_s:.1f} s from {clock(longest.start_s)}" if longest else "none"
-        with st.container(horizontal=True, vertical_alignment="bottom", key="verdict"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             st.subheader(
                 f"Verdict: {timeline.verdict} · {timeline.percent}% instrumental",
                 anchor=False,
                 width="content",
             )
             st.markdown(f"First vocal: **{first}** · Longest instrumental break: **{pause}**")
+
+with sound:
     if recording.mp3 is None:
         st.info("To save memory, this sound made way for newer ones. Upload it again to hear it.")
     else:

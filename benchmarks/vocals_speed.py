@@ -53,7 +53,7 @@ def _song(kind: str, codec: str) -> bytes:
     frame = av.AudioFrame.from_ndarray(stereo, "fltp", "stereo")
     frame.sample_rate = _RATE
     file = io.BytesIO()
-    with av.open(file, "w", kind, options={"write_xing": "0", "id3v2_version": "0"}) as container:
+    with av.open(file, "w", kind) as container:
         stream = container.add_stream(codec, _RATE, {"b": "192k"}, layout="stereo")
         assert isinstance(stream, av.AudioStream)
         container.mux([*stream.encode(frame), *stream.encode(None)])
@@ -114,7 +114,7 @@ def _waits(mp3: Path, flac: Path) -> Figure:
 
 
 def _memory(song: Path, long: Path) -> Figure:
-    long.write_bytes(song.read_bytes() * (7200 // _SONG_S - 1) + song.read_bytes()[:-60_000])
+    long.write_bytes(song.read_bytes()[2_000:] * (7200 // _SONG_S))  # Without its length tag.
     rows = []
     for label, path in (("Four minutes", song), ("Two hours", long)):
         process, peak = psutil.Popen([*_SCORE, path], stdout=subprocess.DEVNULL), 0

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,7 +40,9 @@ _SUFFIXES_BY_READER = {
 AUDIO_SUFFIXES = tuple(sorted(" ".join(_SUFFIXES_BY_READER.values()).split()))
 
 _BLOCK_SAMPLES = 1 << 16
-_SHORT_FILTER = {"filter_size": "16"}  # Half the time, and only the top tenth of the band dulls.
+# A quarter of the default's length: far quicker, and only the top of the band is less true.
+_SHORT_FILTER = {"filter_size": "8", "kaiser_beta": "5"}
+_LOWEST_RATE = 2_000
 _LOUDEST = 1e10  # Float files may pass full scale, but what is past this is damage.
 
 
@@ -57,11 +58,10 @@ def decode_blocks(
     samples = 0
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            for block in _resampled(_frames(file, name, limits), rate):
+            for block in _resampled(_frames(file, name, limits), rate, name):
                 samples += len(block)
                 _check_length(samples / rate, name, limits)
-                sane = np.abs(block) < _LOUDEST
-                yield block if sane.all() else np.where(sane, block, 0)
+                yield block
     except av.FFmpegError as error:
         raise MusiclibError(f"{name} is damaged, or its kind of sound cannot be read.") from error
     except OSError as error:
@@ -96,17 +96,20 @@ def _frames(file: BinaryIO, name: str, limits: Limits) -> Iterator[av.AudioFrame
         yield from _libsndfile_frames(file, name)
         return
     with container:
-        # Only these readers' lengths are never guesses from the bit rate.
-        if container.format.name.startswith(("flac", "matroska", "mov", "ogg")):
-            _check_length((container.duration or 0) / av.time_base, name, limits)
-        yield from _ffmpeg_frames(container, name)
+        yield from _ffmpeg_frames(container, name, limits)
 
 
-def _ffmpeg_frames(container: InputContainer, name: str) -> Iterator[av.AudioFrame]:
+def _ffmpeg_frames(container: InputContainer, name: str, limits: Limits) -> Iterator[av.AudioFrame]:
     stream = container.streams.best("audio")
     if not isinstance(stream, av.AudioStream):
         raise MusiclibError(f"{name} has no sound track.")
-    stream.codec_context.thread_count = 1
+    if (container.duration or 0) > limits.audio_s * av.time_base:
+        # That length may be a guess. Adding up the packets is sure, and far quicker than decoding.
+        length_s, tick_s = 0.0, float(stream.time_base or 0)
+        for packet in container.demux(stream):
+            length_s += (packet.duration or 0) * tick_s
+            _check_length(length_s, name, limits)
+        container.seek(0)
     try:
         for packet in container.demux(stream):
             try:
@@ -133,26 +136,41 @@ def _libsndfile_frames(file: BinaryIO, name: str) -> Iterator[av.AudioFrame]:
         ) from error
 
 
-def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[np.ndarray]:
-    """Mix down and resample many frames a call: one call a frame costs as much as decoding."""
-    new_resampler = partial(
-        av.AudioResampler, "flt", "mono", rate, options=_SHORT_FILTER, threads=1
-    )
-    queue, resampler = av.AudioFifo(), new_resampler()
-
-    def drain(*, last: bool) -> Iterator[np.ndarray]:
-        done = resampler.resample(queue.read()) if queue.samples else []
-        for frame in done + (resampler.resample(None) if last else []):
-            yield frame.to_ndarray()[0]
-
+def _batched(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
+    """Frames joined, since a call for each costs as much as decoding it. None ends a format."""
+    queue = av.AudioFifo()
     for frame in frames:
         frame.pts = None
         try:
             queue.write(frame)
         except ValueError:  # Files joined end to end can change rate or channels.
-            yield from drain(last=True)
-            queue, resampler = av.AudioFifo(), new_resampler()
+            yield from (queue.read(), None)
+            queue = av.AudioFifo()
             queue.write(frame)
         if queue.samples >= _BLOCK_SAMPLES:
-            yield from drain(last=False)
-    yield from drain(last=True)
+            yield queue.read()
+    yield from (queue.read(), None)
+
+
+def _resampled(frames: Iterable[av.AudioFrame], rate: int, name: str) -> Iterator[np.ndarray]:
+    """Mono blocks at this rate."""
+    resampler = None
+    for frame in _batched(frames):
+        if frame and not resampler:
+            if frame.sample_rate < _LOWEST_RATE:
+                raise MusiclibError(f"{name} has a sample rate under {_LOWEST_RATE:,} Hz.")
+            layout = "mono" if frame.layout.nb_channels == 1 else "stereo"
+            resampler = av.AudioResampler("fltp", layout, rate, options=_SHORT_FILTER, threads=1)
+        if resampler:
+            yield from map(_mono, resampler.resample(frame))
+        if not frame:
+            resampler = None
+
+
+def _mono(frame: av.AudioFrame) -> np.ndarray:
+    left, right = (np.frombuffer(frame.planes[at], np.float32, frame.samples) for at in (0, -1))
+    with np.errstate(all="ignore"):
+        power = left @ left + right @ right
+        opposed = left @ right < -0.45 * power  # Their sum would be silence.
+        mono = (left - right if opposed else left + right) / 2
+    return mono if power < _LOUDEST**2 else np.where(np.abs(mono) < _LOUDEST, mono, 0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from musiclib.vocals.detect import Analysis
-from musiclib.vocals.features import STEPS_PER_S
+from musiclib.vocals.features import each_second
 
 
 def window_map(analysis: Analysis) -> np.ndarray:
@@ -12,8 +12,7 @@ def window_map(analysis: Analysis) -> np.ndarray:
     Silent seconds have no say in the components.
     """
     embeddings = analysis.embeddings.astype(np.float32)
-    middles = np.arange(len(embeddings)) * STEPS_PER_S + STEPS_PER_S // 2
-    heard = embeddings[~analysis.silent.take(middles, mode="clip")]
+    heard = embeddings[~each_second(analysis.silent)]
     if len(heard) < 2:
         return np.zeros((len(embeddings), 2))
     centre = heard.mean(axis=0)

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -50,7 +51,7 @@ class Analysis:
     embeddings: np.ndarray
     calibration: Calibration
 
-    @property
+    @cached_property
     def silent(self) -> np.ndarray:
         """The steps in a stretch of over half a second that is 50 dB under the loud passages."""
         audible = self.rms[self.rms > _SILENT_RMS]
@@ -133,13 +134,19 @@ def analyse_samples(
             lengths.append(len(samples))
             if short := -len(samples) % SAMPLES_PER_STEP:
                 samples = np.pad(samples, (0, short), "reflect")
-            levels.append(samples.reshape(-1, SAMPLES_PER_STEP).std(axis=1))
+            levels.append(_rms(samples.reshape(-1, SAMPLES_PER_STEP)))
             yield samples
 
     heard = [(output, rows.astype(np.float16)) for output, rows in detector(whole_steps())]
     output, embeddings = map(np.concatenate, zip(*heard, strict=True))
     rms = np.concatenate(levels)
     return Analysis(sum(lengths) / SAMPLE_RATE, output[: len(rms)], rms, embeddings, calibration)
+
+
+def _rms(steps: np.ndarray) -> np.ndarray:
+    """Each row's standard deviation, more quickly than NumPy's."""
+    centred = steps - np.einsum("st->s", steps)[:, None] / SAMPLES_PER_STEP
+    return np.sqrt(np.vecdot(centred, centred) / SAMPLES_PER_STEP)
 
 
 def _runs(values: np.ndarray) -> Iterator[tuple[int, int]]:

@@ -59,12 +59,20 @@ def network_input(power: np.ndarray) -> np.ndarray:
     second takes away each band's own mean too, so equalisation and steady sounds have none.
     """
     steps = power.reshape(-1, SPECTRA_PER_STEP, BANDS)
-    level = _local_mean(steps.mean(axis=(1, 2), dtype=np.float64)[:, None]) + 1e-20
+    level = _local_mean(np.einsum("swb->s", steps)[:, None]) / (SPECTRA_PER_STEP * BANDS) + 1e-20
+    logs = steps * (np.e**3 / level[:, None])  # The factors centre both views, and scale them to 1.
+    np.log(np.add(logs, np.e**3 * _FLOOR, out=logs), out=logs)
     views = np.empty((*steps.shape, 2), np.float32)
-    relative = (np.log(steps / level[:, None].astype(np.float32) + _FLOOR) + 3) / 3
-    views[..., 0] = relative
-    views[..., 1] = 2 * (relative - _local_mean(relative.mean(axis=1))[:, None])
+    np.multiply(logs, 1 / 3, out=views[..., 0])
+    logs -= _local_mean(np.einsum("swb->sb", logs) / SPECTRA_PER_STEP)[:, None]
+    np.multiply(logs, 2 / 3, out=views[..., 1])
     return views.reshape(-1, BANDS, 2)
+
+
+def each_second(steps: np.ndarray) -> np.ndarray:
+    """Of a row for each step, the one in the middle of each second."""
+    middles = np.arange(0, len(steps), STEPS_PER_S) + STEPS_PER_S // 2
+    return steps.take(middles, axis=0, mode="clip")
 
 
 def _local_mean(values: np.ndarray) -> np.ndarray:

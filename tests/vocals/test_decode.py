@@ -75,6 +75,11 @@ def test_a_damaged_or_cut_file_gives_what_is_left(save, samples, kind, codec):
     assert len(decode(whole[:middle], 16_000)) > 0.3 * len(samples)
 
 
+def test_channels_of_opposite_polarity_do_not_cancel():
+    sound = written(np.stack([tone(16_000), -tone(16_000)], axis=1), 16_000, format="WAV")
+    assert np.corrcoef(decode(sound, 16_000), tone(16_000))[0, 1] > 0.999
+
+
 def test_samples_that_are_not_numbers_become_silence():
     sound = tone(16_000)
     sound[[100, 200]] = np.nan, np.inf
@@ -89,8 +94,9 @@ def test_samples_that_are_not_numbers_become_silence():
         (b"Not a song.\n" * 99, "not a sound file"),
         (b"MThd\0\0\0\6\0\1\0\1\1\xe0", "not a sound file"),
         (written([], 16_000, format="WAV"), "holds no sound"),
+        (written(tone(500), 1, format="WAV"), "sample rate"),
     ],
-    ids=["empty", "text", "midi", "header"],
+    ids=["empty", "text", "midi", "header", "rate"],
 )
 def test_a_bad_file_is_named_with_the_cause(tmp_path, content, cause):
     (path := tmp_path / "bad.wav").write_bytes(content)
@@ -110,7 +116,7 @@ def test_a_playlist_cannot_open_the_file_that_it_names(tmp_path, monkeypatch, sa
         decode(b"ffconcat version 1.0\nfile private.wav\n", 16_000)
 
 
-@pytest.mark.parametrize("kind", ["WAV", "FLAC"])
+@pytest.mark.parametrize("kind", ["WAV", "FLAC", "MP3"])
 def test_past_the_limit(kind):
     blocks = decode_blocks(
         written(np.zeros(8_000 * 65), 8_000, format=kind),
@@ -118,4 +124,17 @@ def test_past_the_limit(kind):
         limits=replace(PAGE_LIMITS, audio_s=60),
     )
     with pytest.raises(MusiclibError, match="longer than the limit"):
-        next(blocks) if kind == "FLAC" else list(blocks)
+        next(blocks)
+
+
+def test_a_length_that_was_only_guessed_too_long_is_accepted():
+    parts = [
+        written(tone(16_000, length_s), 16_000, format="MP3", **rate)[600:]  # No length tag.
+        for length_s, rate in (
+            (8, {"bitrate_mode": "CONSTANT", "compression_level": 0.99}),
+            (8, {"bitrate_mode": "CONSTANT", "compression_level": 0}),
+        )
+    ]
+    assert av.open(io.BytesIO(b"".join(parts))).duration > 20 * av.time_base
+    blocks = decode_blocks(b"".join(parts), 16_000, limits=replace(PAGE_LIMITS, audio_s=20))
+    assert sum(map(len, blocks)) > 15 * 16_000

@@ -67,7 +67,7 @@ class Clip:
     def mix(self, start: int = 0, stop: int | None = None) -> np.ndarray:
         """The whole sound between two samples, as float32."""
         stems = [stem for stem in (self.backing, self.voice) if stem is not None]
-        return np.sum([stem[start:stop] for stem in stems], axis=0, dtype=np.float32) / 2**15
+        return np.array([stem[start:stop] for stem in stems], np.float32).sum(axis=0) / 2**15
 
 
 def cached(name: str, make: Callable[[], np.ndarray]) -> np.ndarray:

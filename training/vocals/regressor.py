@@ -38,7 +38,9 @@ def fit(clips: Sequence[Clip]) -> np.ndarray:
     for clip in examples:
         seconds = len(clip.vocal) // LABELS_PER_S
         rows.append(windows(clip)[:seconds])
-        truths.append(clip.vocal[: seconds * LABELS_PER_S].reshape(seconds, -1).mean(axis=1) >= 0.5)
+        truths.append(
+            clip.vocal[: seconds * LABELS_PER_S].reshape(seconds, LABELS_PER_S).mean(axis=1) >= 0.5
+        )
         artists += [clip.artist] * seconds
     lengths_s = Counter(artists)
     weights = np.array([lengths_s[artist] ** -0.5 for artist in artists])

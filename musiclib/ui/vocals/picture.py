@@ -7,7 +7,7 @@ from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.player import BACKGROUND, Curve, Mark, Picture
 from musiclib.vocals.clusters import window_map
 from musiclib.vocals.detect import Analysis
-from musiclib.vocals.features import STEPS_PER_S
+from musiclib.vocals.features import STEPS_PER_S, each_second
 from musiclib.vocals.timeline import LABELS, Timeline, clock
 
 _COLOURS = {"vocal": PALETTE[1], "instrumental": PALETTE[0]}
@@ -61,8 +61,7 @@ def clusters_chart(analysis: Analysis, timeline: Timeline) -> None:
     from plotly.graph_objects import Figure
 
     points = window_map(analysis)
-    middles = np.arange(len(points)) * STEPS_PER_S + STEPS_PER_S // 2
-    states = vocal_steps(timeline, len(analysis.rms)).take(middles, mode="clip")
+    states = each_second(vocal_steps(timeline, len(analysis.rms)))
     figure = Figure()
     for state, label in zip((1, 0), LABELS, strict=True):
         seconds = np.flatnonzero(states == state)

@@ -20,7 +20,7 @@ from musiclib.vocals.timeline import Segment, Timeline, clock
 EXAMPLE = "Piano and a synthetic voice"
 
 _PLAYBACK_RATE = 24_000
-_LARGEST_KEPT_MP3 = 10 * MEGABYTE
+_KEPT_AS_IT_IS = 15 * MEGABYTE  # MP3s in a larger upload are made smaller, like other kinds.
 _MOST_SOUND = 30 * MEGABYTE
 _MOST_SECONDS = 3 * 60 * 60
 _MOST_RECORDINGS = 50
@@ -106,13 +106,14 @@ def _take_in(files: list[UploadedFile], *, spoken: UploadedFile | None) -> None:
     """Score each file, and let go of the upload. A bad file is named, and the rest go on."""
     # A click can cut a run short, and the next run then carries on from here.
     refusals: dict[str, str] = st.session_state.setdefault("_taken", {})
+    shrink = sum(file.size for file in files) > _KEPT_AS_IT_IS
     for number, file in enumerate(files, 1):
         if file.file_id in refusals:
             continue
         name = _unused("Microphone" if file is spoken else file.name[-80:])
         with heavy(f"Listening to {number} of {len(files)}…" if files[1:] else "Listening…"):
             try:
-                _keep(_score(file.getvalue(), name))
+                _keep(_score(file.getvalue(), name, shrink=shrink))
                 refusals[file.file_id] = ""
             except MusiclibError as error:
                 refusals[file.file_id] = str(error)
@@ -123,10 +124,10 @@ def _take_in(files: list[UploadedFile], *, spoken: UploadedFile | None) -> None:
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
-def _score(content: bytes, name: str) -> Recording:
+def _score(content: bytes, name: str, *, shrink: bool) -> Recording:
     analysis = analyse_vocals(content, name=name, limits=PAGE_LIMITS)
     is_mp3 = name.lower().endswith(".mp3") and content.startswith((b"ID3", b"\xff\xfb"))
-    if not is_mp3 or len(content) > _LARGEST_KEPT_MP3:
+    if shrink or not is_mp3:
         content = encode(decode_blocks(content, _PLAYBACK_RATE), _PLAYBACK_RATE, ".mp3")
     return Recording(name, content, {"network": analysis})
 
