@@ -43,7 +43,7 @@ class Lesson:
         before, start = await page.evaluate(SHOWN), time.monotonic()
         try:
             await action()
-            await page.wait_for_function(IS_ANSWERED, arg=before, polling=50)
+            await page.wait_for_function(IS_ANSWERED, arg=before, polling=100)
         except NoAnswerError:
             self.errors += 1
         times.append(time.monotonic() - start)

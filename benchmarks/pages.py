@@ -51,7 +51,7 @@ def _controls(page: Page, path: str) -> Iterator[tuple[str, Callable[[], object]
     """Yield each control's name and an action, once the page is ready for that action."""
 
     def click(text: str) -> Callable[[], object]:
-        return partial(page.get_by_text(text, exact=True).first.dispatch_event, "click")
+        return page.get_by_text(text, exact=True).locator("visible=true").first.click
 
     def slide(label: str, key: str) -> Callable[[], object]:
         return partial(page.get_by_role("slider", name=label).first.press, key)
@@ -68,11 +68,12 @@ def _controls(page: Page, path: str) -> Iterator[tuple[str, Callable[[], object]
         for label in list(BUILTIN_SETS.values())[1:]:
             yield "training music", offer(page, "Training music", label)
     elif path == "harmony":
-        yield from (("pick a note", click(name)) for name in ("Bb", "D", "A"))
+        for name in ("Bb", "D", "A"):
+            yield "pick a note", page.get_by_role("button", name=name, exact=True).click
         for tab in ("Chords", "Keys", "Analogy", "Replace", "Follow a piece"):
             yield "tab", page.get_by_role("tab", name=tab).click
     elif path == "vocals":
-        yield from (("smoothing", slide("Smoothing", key)) for key in ("Home", "End", "Home"))
+        yield from (("smoothing", slide("Smoothing", key)) for key in ("End", "Home", "End"))
     elif path == "library":
         for words in ("chopin", "schubert nacht", "quartet"):
             page.get_by_role("textbox").fill(words)

@@ -42,7 +42,8 @@ export default function ({ parentElement, data, setStateValue }) {
   const { edges } = picture;
   const columns = edges.length - 1;
   const percent = (column) => `${(100 * column) / columns}%`;
-  const audio = () => parentElement.host.closest('[class*="st-key-player-"]')?.querySelector("audio");
+  const holder = parentElement.host.closest('[class*="st-key-player-"]');
+  const audio = () => holder.querySelector("audio");
   const [view, scroller, chosen, loop] = [".picture", ".scroller", ".chosen", "input"].map(part);
 
   function seek(time, stretch = null) {
@@ -102,15 +103,15 @@ export default function ({ parentElement, data, setStateValue }) {
     sound.currentTime = stretches[0]?.[0] ?? 0;
   }
 
-  let shownTime;
+  // Runs on every frame while the sound plays, and otherwise only when it is moved.
   function follow() {
     const sound = audio();
     if (!sound) return;
+    cancelAnimationFrame(view.frame);
+    if (!sound.paused) view.frame = requestAnimationFrame(follow);
     sound.loop = loop.checked;
     keepToStretches(sound);
-    if (sound.currentTime === shownTime) return;
-    shownTime = sound.currentTime;
-    const column = columnAt(edges, shownTime);
+    const column = columnAt(edges, sound.currentTime);
     part(".playhead").style.left = percent(column);
     view.setAttribute("aria-valuenow", Math.min(columns, Math.floor(column) + 1));
     const x = (view.clientWidth * column) / columns - scroller.scrollLeft;
@@ -131,8 +132,14 @@ export default function ({ parentElement, data, setStateValue }) {
     event.preventDefault();
   };
 
+  loop.onchange = follow;
+
   draw();
-  clearInterval(view.timer);
-  const timer = (view.timer = setInterval(follow, 30));
-  return () => clearInterval(timer);
+  follow();
+  view.listening?.abort();
+  const listening = (view.listening = new AbortController());
+  for (const name of ["play", "seeking", "timeupdate", "loadedmetadata"]) {
+    holder.addEventListener(name, follow, { capture: true, signal: listening.signal });
+  }
+  return () => listening.abort();
 }
