@@ -14,7 +14,7 @@ import music21
 from gensim.models import Word2Vec
 from playwright.sync_api import Page
 
-from benchmarks.browser import chromium, open_page, serve, settle
+from benchmarks.browser import answer_seconds, chromium, open_page, serve, settle
 from benchmarks.timing import run_command, seconds
 from musiclib.evidence import Figure, Row
 from musiclib.files import find_files
@@ -25,13 +25,6 @@ from musiclib.score.batch import read_scores
 from training.outside_data import data_folder
 
 SAMPLE_EVERY = 30
-_CHARTS = (
-    "JSON.stringify([...document.querySelectorAll('.js-plotly-plot')]"
-    ".filter(chart => chart.offsetParent).map(chart => chart.data))"
-)
-_ANSWERED = f"""before => document.querySelector('[data-test-script-state="notRunning"]')
-    && !document.querySelector('[data-stale="true"]')
-    && ![before, '[]'].includes({_CHARTS})"""
 
 
 def music21_slices(file: str) -> list[set[int]]:
@@ -96,13 +89,6 @@ def files_to_vectors() -> list[Figure]:
             "The ratios of the times above.",
         ),
     ]
-
-
-def answer_seconds(page: Page, action: Callable[[], object]) -> float:
-    """From an action until the charts have changed and the page has finished."""
-    settle(page)
-    before = page.evaluate(_CHARTS)
-    return seconds(lambda: (action(), page.wait_for_function(_ANSWERED, arg=before)))
 
 
 def control_seconds(page: Page) -> dict[str, list[float]]:

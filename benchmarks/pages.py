@@ -68,8 +68,6 @@ def _controls(page: Page, path: str) -> Iterator[tuple[str, Callable[[], object]
         for label in list(BUILTIN_SETS.values())[1:]:
             yield "training music", offer(page, "Training music", label)
     elif path == "harmony":
-        for name in ("Bb", "D", "A"):
-            yield "pick a note", page.get_by_role("button", name=name, exact=True).click
         for tab in ("Chords", "Keys", "Analogy", "Replace", "Follow a piece"):
             yield "tab", page.get_by_role("tab", name=tab).click
     elif path == "vocals":

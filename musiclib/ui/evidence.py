@@ -34,6 +34,7 @@ def show_figure(figure: Figure, *, key: str) -> None:
                 text=[f"{value:,.6g}" for value in values.values()],
                 name=name,
                 orientation="h",
+                width=0.7,
                 marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
                 textposition="outside",
                 hoverinfo="skip",

@@ -14,8 +14,6 @@ Result = TypeVar("Result")
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
-[data-testid="stFileUploaderDropzone"] { padding: 0; min-height: 0; flex-flow: row }
-[data-testid="stFileUploaderDropzone"] > * { align-self: center }
 [data-testid="stCaptionContainer"] { opacity: .8 }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
 </style>"""

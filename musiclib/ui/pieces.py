@@ -41,8 +41,8 @@ def choose_piece() -> Score:
     """
     menu, upload = st.columns(2)
     file = upload.file_uploader(f"Or upload {SCORE_KINDS}", key="piece-upload")
-    names, is_new = shelve_uploads([file] if file else [], key="piece-upload")
-    if is_new:
+    names, changed = shelve_uploads([file] if file else [], key="piece-upload")
+    if changed:
         show_piece(names[0])
     name = menu.selectbox(
         "Piece",
@@ -64,8 +64,8 @@ def choose_training_set(*, key: str = "music", default: str = DEFAULT_SET) -> Tr
             key=f"{key}-upload",
             help=f"{SCORE_KINDS}. They stay private, and are gone when you leave.",
         )
-        uploaded, is_new = shelve_uploads(files, key=f"{key}-upload")
-    if is_new:
+        uploaded, changed = shelve_uploads(files, key=f"{key}-upload")
+    if changed:
         st.session_state[key], st.session_state[f"{key}-own"] = _OWN, list(dict.fromkeys(uploaded))
     name = menu.selectbox(
         "Training music",

@@ -43,7 +43,7 @@ def shelve(scores: Sequence[Score]) -> list[str]:
         while name in BUILTIN_PIECES or (name in pieces and pieces[name].notes() != score.notes()):
             copy += 1
             name = f"{title} ({copy})"
-        pieces.setdefault(name, score)
+        pieces.setdefault(name, replace(score, title=name))
         names.append(name)
     if sum(map(len, pieces.values())) > PAGE_LIMITS.notes:
         raise MusiclibError(
@@ -54,21 +54,20 @@ def shelve(scores: Sequence[Score]) -> list[str]:
 
 
 def shelve_uploads(files: Sequence[UploadedFile], *, key: str) -> tuple[list[str], bool]:
-    """Read each new file once. Returns the names of all their pieces, and whether any are new.
+    """Read each new file once. Returns the names of all their pieces, and whether they changed.
 
     A file that cannot be read is named, and the rest go on.
     """
     before: dict[str, list[str] | str] = st.session_state.get(f"_{key}", {})
     outcomes = {file.file_id: before.get(file.file_id) or _read(file) for file in files}
     st.session_state[f"_{key}"] = outcomes
-    names, is_new = [], False
-    for file_id, outcome in outcomes.items():
+    names = []
+    for outcome in outcomes.values():
         if isinstance(outcome, str):
             st.error(plain(outcome), icon=":material/error:")
         else:
             names += outcome
-            is_new |= file_id not in before
-    return names, is_new
+    return names, bool(names) and outcomes != before
 
 
 def _read(file: UploadedFile) -> list[str] | str:

@@ -141,13 +141,7 @@ def _choose_opening(*, can_continue: bool) -> Score | None:
         st.caption("The chords model starts afresh; choose another to continue your tune.")
         return None
     if names:
-        return _first_sounding_bars(piece_named(names[0]), bars)
+        return piece_named(names[0]).first_sounding_bars(bars)
     with problems():
         return parse_notes(typed)
     return None
-
-
-def _first_sounding_bars(piece: Score, count: int) -> Score:
-    """So many bars, not counting empty ones at the start."""
-    silent = piece.bar_starts_quarters().searchsorted(piece.onset_quarters[0], side="right") - 1
-    return piece.first_bars(int(silent) + count)

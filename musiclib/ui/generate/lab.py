@@ -72,7 +72,7 @@ def _pieces(curve: Curve) -> str:
 def _finding(curve: Curve) -> str:
     best = ORDERS.index(curve.best_order)
     return (
-        f"**{_pieces(curve)}:** least surprise at order {curve.best_order} "
+        f"**Learning from {_pieces(curve)}:** least surprise at order {curve.best_order} "
         f"({curve.bits[best]:.2f} bits), where {curve.copied[best]:.0%} is copied. The most copied "
         f"at any order is {max(curve.copied):.0%}; real held-out pieces match "
         f"{curve.copied_by_real:.0%}."
