@@ -170,5 +170,7 @@ def _false_alarms(results: Results) -> Figure:
         [*rows, Row("Target, at most", 2, "target")],
         f"{_METHOD} {_UNTOUCHED} Lead guitar is the eight Frets on Fire tracks.",
         "A track is instrumental by its source's description, and a few may hold a choir or a "
-        "sampled voice. The saxophone clips last under three minutes in all.",
+        "sampled voice. An early network's errors on wind instruments prompted some of the solos "
+        "in training, so only the untouched tracks are a blind test. The saxophone clips last "
+        "under three minutes in all.",
     )

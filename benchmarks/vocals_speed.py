@@ -38,15 +38,15 @@ _SCORE = [sys.executable, "-m", "musiclib", "vocals", "--json"]
 def run() -> list[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        mp3 = _song("mp3", "libmp3lame")
+        mp3 = four_minute_song("mp3", "libmp3lame")
         songs = [folder / f"{number}.mp3" for number in range(_SONGS)]
         for song in songs:
             song.write_bytes(mp3)
-        (flac := folder / "song.flac").write_bytes(_song("flac", "flac"))
+        (flac := folder / "song.flac").write_bytes(four_minute_song("flac", "flac"))
         return [_cost(songs), _waits(songs[0], flac), _memory(songs[0], folder / "long.mp3")]
 
 
-def _song(kind: str, codec: str) -> bytes:
+def four_minute_song(kind: str, codec: str) -> bytes:
     """Four minutes of a real song, as a stereo file of CD quality."""
     samples = decode(data_folder() / "vocals/ultrastar/joshua_morin_on_the_run.opus", _RATE) / 2
     stereo = np.stack([samples, np.roll(samples, 200)])[:, : _SONG_S * _RATE].copy()

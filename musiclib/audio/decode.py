@@ -2,12 +2,16 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.filter import Graph
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
@@ -41,7 +45,8 @@ AUDIO_SUFFIXES = tuple(sorted(" ".join(_SUFFIXES_BY_READER.values()).split()))
 
 _BLOCK_SAMPLES = 1 << 16
 # A quarter of the default's length: far quicker, and only the top of the band is less true.
-_SHORT_FILTER = {"filter_size": "8", "kaiser_beta": "5"}
+_SHORT_FILTER = "filter_size=8:kaiser_beta=5"
+_FORMAT = attrgetter("sample_rate", "layout.nb_channels", "format.name")
 _LOWEST_RATE = 2_000
 _LOUDEST = 1e10  # Float files may pass full scale, but what is past this is damage.
 
@@ -81,7 +86,7 @@ def _check_length(length_s: float, name: str, limits: Limits) -> None:
 
 
 def _frames(file: BinaryIO, name: str, limits: Limits) -> Iterator[av.AudioFrame]:
-    if not file.read(1):
+    if not (signature := file.read(4)):
         raise MusiclibError(f"{name} is empty.")
     file.seek(0)
     try:
@@ -91,7 +96,11 @@ def _frames(file: BinaryIO, name: str, limits: Limits) -> Iterator[av.AudioFrame
             metadata_errors="ignore",
             container_options={"format_whitelist": ",".join(_SUFFIXES_BY_READER)},
         )
-    except (av.FFmpegError, OSError):
+    except (av.FFmpegError, OSError) as error:
+        if signature != b"OggS":
+            raise MusiclibError(
+                f"{name} is damaged, or is not a sound file such as MP3, WAV, FLAC, Ogg or M4A."
+            ) from error
         file.seek(0)
         yield from _libsndfile_frames(file, name)
         return
@@ -121,7 +130,7 @@ def _ffmpeg_frames(container: InputContainer, name: str, limits: Limits) -> Iter
 
 
 def _libsndfile_frames(file: BinaryIO, name: str) -> Iterator[av.AudioFrame]:
-    """FFmpeg refuses some files that players accept, such as Ogg with repeated headers."""
+    """FFmpeg refuses some Ogg files that players accept, such as those with repeated headers."""
     import soundfile
 
     try:
@@ -131,40 +140,49 @@ def _libsndfile_frames(file: BinaryIO, name: str) -> Iterator[av.AudioFrame]:
                 frame.sample_rate = sound.samplerate
                 yield frame
     except soundfile.SoundFileError as error:
-        raise MusiclibError(
-            f"{name} is damaged, or is not a sound file such as MP3, WAV, FLAC, Ogg or M4A."
-        ) from error
-
-
-def _batched(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
-    """Frames joined, since a call for each costs as much as decoding it. None ends a format."""
-    queue = av.AudioFifo()
-    for frame in frames:
-        frame.pts = None
-        try:
-            queue.write(frame)
-        except ValueError:  # Files joined end to end can change rate or channels.
-            yield from (queue.read(), None)
-            queue = av.AudioFifo()
-            queue.write(frame)
-        if queue.samples >= _BLOCK_SAMPLES:
-            yield queue.read()
-    yield from (queue.read(), None)
+        raise MusiclibError(f"{name} is a damaged Ogg file.") from error
 
 
 def _resampled(frames: Iterable[av.AudioFrame], rate: int, name: str) -> Iterator[np.ndarray]:
-    """Mono blocks at this rate."""
-    resampler = None
-    for frame in _batched(frames):
-        if frame and not resampler:
-            if frame.sample_rate < _LOWEST_RATE:
-                raise MusiclibError(f"{name} has a sample rate under {_LOWEST_RATE:,} Hz.")
-            layout = "mono" if frame.layout.nb_channels == 1 else "stereo"
-            resampler = av.AudioResampler("fltp", layout, rate, options=_SHORT_FILTER, threads=1)
-        if resampler:
-            yield from map(_mono, resampler.resample(frame))
-        if not frame:
-            resampler = None
+    """Mono blocks at this rate. Files joined end to end can change their rate or channels."""
+    for (source_rate, *_), alike in groupby(frames, _FORMAT):
+        if source_rate < _LOWEST_RATE:
+            raise MusiclibError(f"{name} has a sample rate under {_LOWEST_RATE:,} Hz.")
+        batches = _batched(alike)
+        if (first := next(batches, None)) is None:
+            continue
+        graph = _resampler(first, rate)
+        for batch in chain([first], batches, [None]):
+            graph.push(batch)
+            with suppress(av.BlockingIOError, av.EOFError):  # It needs more, or has ended.
+                while isinstance(done := graph.pull(), av.AudioFrame):
+                    yield _mono(done)
+
+
+def _batched(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Frames of one format, joined: resampling each alone costs as much as decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        queue.write(frame)
+        if queue.samples >= _BLOCK_SAMPLES and (batch := queue.read()):
+            yield batch
+    if batch := queue.read():
+        yield batch
+
+
+def _resampler(like: av.AudioFrame, rate: int) -> Graph:
+    """Turns such frames into float, with one or two channels. ``AudioResampler`` has no options."""
+    graph = Graph()
+    source = {"sample_fmt": like.format.name, "channel_layout": like.layout.name}
+    layout = "mono" if like.layout.nb_channels == 1 else "stereo"
+    graph.link_nodes(
+        graph.add("abuffer", None, sample_rate=str(like.sample_rate), **source),
+        graph.add("aresample", _SHORT_FILTER),
+        graph.add("aformat", f"sample_fmts=fltp:sample_rates={rate}:channel_layouts={layout}"),
+        graph.add("abuffersink"),
+    ).configure()
+    return graph
 
 
 def _mono(frame: av.AudioFrame) -> np.ndarray:

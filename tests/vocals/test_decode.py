@@ -59,8 +59,9 @@ def test_an_ogg_file_whose_headers_come_twice(samples, at):
     assert len(decode(flawed, 16_000)) == pytest.approx(len(samples), abs=2_000)
 
 
-def test_mp3s_of_different_rates_joined_end_to_end(save, samples):
-    parts = [save(samples[:48_000], "mp3", "libmp3lame", *how) for how in ((44_100, "stereo"), ())]
+@pytest.mark.parametrize("rate", [16_000, 44_100])
+def test_mp3s_of_different_kinds_joined_end_to_end(save, samples, rate):
+    parts = [save(samples[:48_000], "mp3", "libmp3lame", *how) for how in ((rate, "stereo"), ())]
     assert len(decode(b"".join(parts), 16_000)) == pytest.approx(96_000, abs=4_000)
 
 
@@ -78,6 +79,14 @@ def test_a_damaged_or_cut_file_gives_what_is_left(save, samples, kind, codec):
 def test_channels_of_opposite_polarity_do_not_cancel():
     sound = written(np.stack([tone(16_000), -tone(16_000)], axis=1), 16_000, format="WAV")
     assert np.corrcoef(decode(sound, 16_000), tone(16_000))[0, 1] > 0.999
+
+
+def test_tags_that_are_not_utf8():
+    file = io.BytesIO()
+    with soundfile.SoundFile(file, "w", 16_000, 1, format="WAV") as sound:
+        sound.title = "Cafe noir"
+        sound.write(tone(16_000))
+    assert len(decode(file.getvalue().replace(b"Cafe", b"Caf\xe9"), 16_000)) == 32_000
 
 
 def test_samples_that_are_not_numbers_become_silence():

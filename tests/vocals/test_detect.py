@@ -48,6 +48,7 @@ def test_yamnet_finds_most_of_it_too(example, yamnet):
         ("flac", "flac", 48_000, "stereo", "mjpeg"),
         ("ogg", "vorbis", 44_100, "stereo"),
         ("opus", "libopus", 48_000),
+        ("adts", "aac", 16_000, "7.1"),
         ("ipod", "aac", 32_000),
         ("mp4", "ac3", 48_000, "5.1", "mpeg4"),
         ("matroska", "flac", 16_000, "mono", "mpeg4"),
