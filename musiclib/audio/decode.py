@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import av
 import numpy as np
@@ -186,7 +186,8 @@ def _resampler(like: av.AudioFrame, rate: int) -> Graph:
 
 
 def _mono(frame: av.AudioFrame) -> np.ndarray:
-    left, right = (np.frombuffer(frame.planes[at], np.float32, frame.samples) for at in (0, -1))
+    planes = cast(tuple[bytes, ...], frame.planes)
+    left, right = (np.frombuffer(planes[at], np.float32, frame.samples) for at in (0, -1))
     with np.errstate(all="ignore"):
         power = left @ left + right @ right
         opposed = left @ right < -0.45 * power  # Their sum would be silence.
