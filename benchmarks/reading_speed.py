@@ -28,12 +28,16 @@ def _spread(files: list[Path]) -> list[Path]:
 
 
 def _ratio(files: Sequence[Path], peer: Callable[[Path], object]) -> float:
-    def total_s(read: Callable[[Path], object]) -> float:
-        read(files[0])  # imports are not counted
-        return seconds(lambda: [read(file) and None for file in files])
+    def both_s(file: Path) -> tuple[float, float]:
+        try:
+            return seconds(lambda: peer(file)), seconds(lambda: read_score(file).key)
+        except music21.Music21Exception:
+            return 0, 0
 
     with warnings.catch_warnings(action="ignore"):
-        return round(total_s(peer) / total_s(lambda file: read_score(file).key), 1)
+        both_s(files[0])  # imports are not counted
+        theirs_s, ours_s = map(sum, zip(*map(both_s, files), strict=True))
+    return round(theirs_s / ours_s, 1)
 
 
 def _writing_ratio() -> float:
@@ -64,7 +68,8 @@ def _per_core() -> Figure:
         "Reading on one core",
         "times faster",
         rows,
-        f"About {_SAMPLE} files of each kind, evenly spread by size, with no cache on either side.",
+        f"About {_SAMPLE} files of each kind, evenly spread by size, with no cache on either side. "
+        "Files that music21 refuses are left out.",
         "The peers only parse, and keep far more than notes. We also unfold repeats, merge ties, "
         "quantise MIDI and find the key.",
     )

@@ -30,6 +30,7 @@ _SOUND_SIGNS = {
     "dalsegno": Sign.DAL_SEGNO,
 }
 _ALL_STAVES = ""
+_NEARLY_THE_DOWNBEAT_QUARTERS = 0.05
 
 
 class PartReader:
@@ -108,6 +109,8 @@ class PartReader:
         # In a stretched bar, MuseScore backs up by the other parts' length.
         time = 0.0 if abs(time + step) < EPSILON_QUARTERS else max(0.0, time + step * self.stretch)
         if self.rounding_quarters > EPSILON_QUARTERS:
+            if step < 0 and time < _NEARLY_THE_DOWNBEAT_QUARTERS:
+                return 0.0
             for steps in (1, 2, 4, 3, 8, 6):
                 simple = round(time * steps) / steps
                 if abs(simple - time) <= self.rounding_quarters + EPSILON_QUARTERS:
