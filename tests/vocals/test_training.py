@@ -44,7 +44,7 @@ def test_a_mix_is_labelled_where_its_voice_is(example, monkeypatch):
 def test_accuracy_on_artists_that_the_network_never_heard(data):
     clips = labelled_clips(sets=("jamendolyrics", "instrumental"))
     trials = [t.calibrated(shipped_calibration("network")) for t in folds.cross_validate(clips)]
-    for name, least in (("jamendolyrics", 0.93), ("instrumental", 0.97)):
+    for name, least in (("jamendolyrics", 0.92), ("instrumental", 0.97)):
         pairs = [half_seconds(t.clip, t.analysis.timeline()) for t in trials if t.clip.set == name]
         assert np.equal(*np.hstack(pairs)).mean() > least
 

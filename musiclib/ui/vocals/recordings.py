@@ -1,7 +1,8 @@
 """A visitor's recordings. They live in that visitor's session, and never touch the disk."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -14,12 +15,12 @@ from musiclib.files import PACKAGE_DATA
 from musiclib.limits import MEGABYTE, PAGE_LIMITS
 from musiclib.ui.page import heavy, plain
 from musiclib.vocals.detect import Analysis, analyse_vocals
+from musiclib.vocals.features import SAMPLE_RATE
 from musiclib.vocals.labels import parse_labels
 from musiclib.vocals.timeline import Segment, Timeline, clock
 
 EXAMPLE = "Piano and a synthetic voice"
 
-_PLAYBACK_RATE = 24_000
 _KEPT_AS_IT_IS = 15 * MEGABYTE  # MP3s in a larger upload are made smaller, like other kinds.
 _MOST_SOUND = 30 * MEGABYTE
 _MOST_SECONDS = 3 * 60 * 60
@@ -85,7 +86,7 @@ def choose_recording() -> Recording:
             on_change=lambda: state.pop("_refusals", None),
         )
         with st.popover("Record", icon=":material/mic:"):
-            st.audio_input("Sing, play or talk", sample_rate=24_000, key=f"microphone-{turn}")
+            st.audio_input("Sing, play or talk", key=f"microphone-{turn}")
     return recordings()[name]
 
 
@@ -125,11 +126,15 @@ def _take_in(files: list[UploadedFile], *, spoken: UploadedFile | None) -> None:
 
 
 def _score(content: bytes, name: str, *, shrink: bool) -> Recording:
-    analysis = analyse_vocals(content, name=name, limits=PAGE_LIMITS)
-    is_mp3 = name.lower().endswith(".mp3") and content.startswith((b"ID3", b"\xff\xfb"))
-    if shrink or not is_mp3:
-        content = encode(decode_blocks(content, _PLAYBACK_RATE), _PLAYBACK_RATE, ".mp3")
-    return Recording(name, content, {"network": analysis})
+    analyse = partial(analyse_vocals, content, name=name, limits=PAGE_LIMITS)
+    if not shrink and name.lower().endswith(".mp3") and content.startswith((b"ID3", b"\xff\xfb")):
+        return Recording(name, content, {"network": analyse()})
+    # Encoding is the slower job, so it runs alongside, and at the detector's own low rate.
+    blocks = decode_blocks(content, SAMPLE_RATE, name=name, limits=PAGE_LIMITS)
+    with ThreadPoolExecutor(1) as beside:
+        mp3 = beside.submit(encode, blocks, SAMPLE_RATE, ".mp3")
+        analysis = analyse()
+    return Recording(name, mp3.result(), {"network": analysis})
 
 
 def _keep(recording: Recording) -> None:
