@@ -120,7 +120,7 @@ def test_both_detectors_and_the_clusters(visit, data):
         page.get_by_text("Compare the two detectors").click()
         expect(page.get_by_text(re.compile(r"agree on [89]\d%"))).to_be_visible()
         page.get_by_text("See the two clusters").click()
-        expect(page.locator(".scatterlayer .point").nth(33)).to_be_visible()  # One a second.
+        expect(page.locator(".scatterlayer .point")).to_have_count(35)
 
 
 def test_without_yamnet_the_page_says_why_and_goes_on(visit, tmp_path):

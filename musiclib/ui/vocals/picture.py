@@ -1,5 +1,7 @@
 """A recording as the player draws it, and its windows as two clusters."""
 
+import math
+
 import numpy as np
 import streamlit as st
 
@@ -22,8 +24,8 @@ def vocal_steps(timeline: Timeline, steps: int) -> np.ndarray:
     """For each step, 1 if it is vocal, 0 if instrumental, and NaN if silent."""
     path = np.full(steps, np.nan)
     for each in timeline.segments:
-        start, stop = round(each.start_s * STEPS_PER_S), round(each.end_s * STEPS_PER_S)
-        path[start : max(stop, start + 1)] = each.label == "vocal"
+        start, stop = round(each.start_s * STEPS_PER_S), math.ceil(each.end_s * STEPS_PER_S - 1e-6)
+        path[start:stop] = each.label == "vocal"
     return path
 
 
