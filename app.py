@@ -2,6 +2,9 @@
 
 import streamlit as st
 
+from musiclib.ui.memory import return_freed_memory
+
+return_freed_memory()
 st.set_page_config(page_title="Musiclib", page_icon=":material/music_note:", layout="wide")
 st.navigation(
     [

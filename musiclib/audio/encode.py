@@ -1,17 +1,18 @@
 """Sound as the bytes of a 16-bit WAV or an MP3 file."""
 
 import io
+import wave
 from collections.abc import Iterable
 
-import av
+import lameenc
 import numpy as np
 from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
 
-_BLOCK_SAMPLES = 1 << 18
-_MP3_BITS_A_SAMPLE = 3
-_QUICK_MP3_SEARCH = "7"  # three times as fast as the default
+_BLOCK_SAMPLES = 1 << 16
+_MP3_BITS_A_SAMPLE = 8 / 3
+_QUICK_MP3_SEARCH = 7  # three times as fast as the default
 
 
 def encode(sound: Samples | Iterable[Samples], sample_rate: int, suffix: str) -> bytes:
@@ -19,17 +20,23 @@ def encode(sound: Samples | Iterable[Samples], sample_rate: int, suffix: str) ->
     blocks: Iterable[Samples] = sound
     if isinstance(sound, np.ndarray):
         blocks = np.array_split(sound, len(sound) // _BLOCK_SAMPLES + 1)
-    mp3 = {"b": str(_MP3_BITS_A_SAMPLE * sample_rate), "compression_level": _QUICK_MP3_SEARCH}
+    pcm = ((np.clip(block, -1, 1) * (2**15 - 1)).astype(np.int16).tobytes() for block in blocks)
+    return (_mp3 if suffix == ".mp3" else _wav)(pcm, sample_rate)
+
+
+def _mp3(pcm: Iterable[bytes], sample_rate: int) -> bytes:
+    encoder = lameenc.Encoder()
+    encoder.set_channels(1)
+    encoder.set_in_sample_rate(sample_rate)
+    encoder.set_bit_rate(round(_MP3_BITS_A_SAMPLE * sample_rate / 1000))
+    encoder.set_quality(_QUICK_MP3_SEARCH)
+    return b"".join([*map(encoder.encode, pcm), encoder.flush()])
+
+
+def _wav(pcm: Iterable[bytes], sample_rate: int) -> bytes:
     file = io.BytesIO()
-    with av.open(file, "w", format=suffix[1:], options={"fflags": "+bitexact"}) as container:
-        codec, options = ("libmp3lame", mp3) if suffix == ".mp3" else ("pcm_s16le", {})
-        stream = container.add_stream(codec, sample_rate, options, layout="mono")
-        assert isinstance(stream, av.AudioStream)
-        for block in blocks:
-            if len(block):
-                samples = np.clip(block, -1, 1, dtype=np.float32)[None]
-                frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout="mono")
-                frame.sample_rate = sample_rate
-                container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, sample_rate, 0, "NONE", ""))
+        for block in pcm:
+            sound.writeframesraw(block)
     return file.getvalue()

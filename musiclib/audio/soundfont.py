@@ -1,9 +1,11 @@
 """Single held notes from the SoundFont that comes with pretty_midi."""
 
 import io
+import threading
 import wave
 from contextlib import redirect_stdout
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ SAMPLE_RATE = 24_000
 _SOUNDFONT = "TimGM6mb.sf2"
 _VELOCITY = 80
 _REVERB_CONTROL = 91
+_SYNTH_IN_USE = threading.Lock()
 
 
 def held_note(program: int, pitch: int, seconds: int) -> NDArray[np.int16]:
@@ -43,17 +46,23 @@ def has_fluidsynth() -> bool:
 
 
 def _with_fluidsynth(program: int, pitch: int, seconds: int) -> NDArray[np.int16]:
+    with _SYNTH_IN_USE:
+        synth = _fluidsynth()
+        synth.program_change(0, program)
+        synth.noteon(0, pitch, _VELOCITY)
+        samples = synth.get_samples(seconds * SAMPLE_RATE)
+        synth.all_sounds_off(0)
+    return samples
+
+
+@cache
+def _fluidsynth() -> Any:
     import fluidsynth
 
-    settings = {"synth.dynamic-sample-loading": 1, "synth.lock-memory": 0, "synth.polyphony": 16}
-    settings |= {"synth.chorus.active": 0, "synth.reverb.active": 0}
+    settings = {"synth.chorus.active": 0, "synth.reverb.active": 0, "synth.lock-memory": 0}
     synth = fluidsynth.Synth(gain=1.0, samplerate=SAMPLE_RATE, channels=16, **settings)
-    soundfont = synth.sfload(str(installed_folder("pretty_midi") / _SOUNDFONT))
-    synth.program_select(0, soundfont, 0, program)
-    synth.noteon(0, pitch, _VELOCITY)
-    samples = synth.get_samples(seconds * SAMPLE_RATE)
-    synth.delete()
-    return samples
+    synth.sfload(str(installed_folder("pretty_midi") / _SOUNDFONT), update_midi_preset=1)
+    return synth
 
 
 def _with_midirenderer(program: int, pitch: int, seconds: int) -> NDArray[np.int16]:

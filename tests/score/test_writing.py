@@ -5,6 +5,7 @@ import music21
 import numpy as np
 import pretty_midi
 import pytest
+import soundfile
 from hypothesis import given
 
 from benchmarks.oracles import music21_notes, rounded
@@ -90,6 +91,14 @@ def test_sound_has_the_right_pitch_time_and_level(any_renderer):
     for second, hertz in [(1, 440), (61, 659)]:
         spectrum = np.abs(np.fft.rfft(samples[second * rate : (second + 1) * rate]))
         assert spectrum.argmax() == pytest.approx(hertz, abs=3)
+
+
+def test_an_mp3_decodes_to_the_same_sound():
+    score = Score.from_notes([(1, 2, 69)], tempo_bpm=60)
+    samples, rate = soundfile.read(io.BytesIO(file_bytes(score, ".mp3")))
+    assert len(samples) / rate == pytest.approx(3.25, abs=0.15)
+    assert 0.8 < np.abs(samples).max() <= 1
+    assert np.abs(np.fft.rfft(samples[rate : 2 * rate])).argmax() == pytest.approx(440, abs=3)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
