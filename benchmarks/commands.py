@@ -28,12 +28,14 @@ JOBS = {
     ),
     "vocals": ("vocals SONG --json", "detect_vocals('SONG')"),
 }
+# getrusage's peak would start from this process's, so the child's own is read from /proc.
 _MEASURE = """
-import json, resource, time
+import json, time
 from musiclib import *
 start = time.perf_counter()
 {call}
-print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+elapsed = time.perf_counter() - start
+print(json.dumps([elapsed, int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])]))
 """
 
 
@@ -110,6 +112,7 @@ def run() -> list[Figure]:
             "times as much",
             [*growth, Row("Target, at most about", 10, "target")],
             "The Python calls above.",
-            "Fixed costs, such as the libraries' own memory, make these ratios smaller.",
+            "Fixed costs, such as the libraries' own memory, make these ratios smaller. Harmony "
+            "training makes fewer passes over more music, so its time barely grows.",
         ),
     ]

@@ -57,7 +57,7 @@ def _copy_report(tune: Tune, *, has_labels: bool) -> str:
         report += "Blue notes are struck and green ones held. Runs are those of the top line. "
     if not (run := tune.longest_run):
         return report + "No two notes in a row are copied."
-    title = plain(tune.repertoire.title(run.piece))
+    title = plain(tune.repertoire.title(run.piece).rstrip("."))
     share = copied_share(tune.runs, len(tune.melody))
     report += (
         f"Longest copied run: **{len(run)} notes**, from {title}. "
