@@ -14,8 +14,8 @@ from musiclib.harmony.slices import (
     pitch_classes,
 )
 from musiclib.score.model import Ints, Score
+from musiclib.score.theory import MIDDLE_C
 
-_MIDDLE_C = 60
 _MOST_NOTE_BEATS = 500_000
 
 
@@ -23,8 +23,8 @@ def chord_score(slices: list[int], *, quarters: float = 2.0) -> Score:
     """The slices one after another, each in close position round middle C over its root."""
     notes = []
     for index, slice_ in enumerate(slices):
-        pitches = [_nearest_pitch(each, _MIDDLE_C + 3) for each in pitch_classes(slice_)]
-        bass = _nearest_pitch(chord(slice_).root, _MIDDLE_C - 12)
+        pitches = [_nearest_pitch(each, MIDDLE_C + 3) for each in pitch_classes(slice_)]
+        bass = _nearest_pitch(chord(slice_).root, MIDDLE_C - 12)
         notes += [(index * quarters, quarters, pitch) for pitch in [bass, *pitches]]
     return Score.from_notes(notes)
 

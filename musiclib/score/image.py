@@ -16,13 +16,12 @@ from musiclib.score.columns import REST, melody_columns
 from musiclib.score.melody import melody
 from musiclib.score.model import BarRun, Floats, Ints, Score
 from musiclib.score.shades import DIMMEST, shade
-from musiclib.score.theory import Key
+from musiclib.score.theory import MIDDLE_C, Key
 
 Pixels = NDArray[np.uint8]
 
 RED, GREEN, BLUE = range(3)
 ARTICLE_ROWS = 24
-MIDDLE_C = 60
 LIT = 48  # a pixel is lit if any channel reaches this
 
 _SILENT, _STRUCK, _HELD = range(3)

@@ -15,10 +15,9 @@ from itertools import pairwise
 import numpy as np
 
 from musiclib.score.columns import as_fraction
-from musiclib.score.model import Score
-from musiclib.score.theory import LETTER_SEMITONES, NOTE_VALUE_QUARTERS, Key, Meter, spell
+from musiclib.score.model import EPSILON_QUARTERS, Score
+from musiclib.score.theory import LETTER_SEMITONES, MIDDLE_C, NOTE_VALUE_QUARTERS, Key, Meter, spell
 
-_MIDDLE_C = 60
 _MOST_TICKS_A_QUARTER = 1_000_000
 _FALLBACK_TICKS_A_QUARTER = 10_080
 _DOTTED_VALUES = sorted(
@@ -63,7 +62,10 @@ def bar_grid(score: Score) -> Grid:
     """The score's bars, on the coarsest ticks that hold all its times."""
     starts = score.bar_starts_quarters()
     downbeats = [run.downbeat_quarters for run in score.bar_runs]
-    meters = [score.bar_runs[bisect_right(downbeats, each + 1e-6) - 1].meter for each in starts]
+    meters = [
+        score.bar_runs[bisect_right(downbeats, each + EPSILON_QUARTERS) - 1].meter
+        for each in starts
+    ]
     edges = np.append(starts, starts[-1] + meters[-1].bar_quarters)
     times = np.concatenate([edges, score.onset_quarters, score.end_quarters])
     fractions = np.unique((times % 1).round(10)).tolist()
@@ -76,8 +78,8 @@ def staves(score: Score) -> Iterator[tuple[str, Score]]:
     """Each part's name and notes. A lone part with chords over a wide range takes two staves."""
     for index, name in enumerate(score.part_names):
         notes = score.select(score.part == index)
-        low = notes.pitch < _MIDDLE_C
-        overlaps = np.any(notes.onset_quarters[1:] < notes.end_quarters[:-1] - 1e-6)
+        low = notes.pitch < MIDDLE_C
+        overlaps = np.any(notes.onset_quarters[1:] < notes.end_quarters[:-1] - EPSILON_QUARTERS)
         if (
             len(score.part_names) == 1
             and overlaps

@@ -52,8 +52,8 @@ def tick_scores(entries: Sequence[Entry]) -> list[Entry]:
 def fetch(entries: Sequence[Entry]) -> None:
     """Download scores with a progress bar. A failure is named, and the rest go on."""
     mine = my_downloads()
-    mine |= {entry: None for entry in entries if _downloaded_path(entry)}
     missing = [entry for entry in entries if not _downloaded_path(entry)]
+    mine |= {entry: None for entry in entries if entry not in missing}
     errors = []
     with heavy("Downloading…", queue="network"):
         trim_folder(_cache(), _CACHE_BYTES)

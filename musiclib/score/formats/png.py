@@ -10,10 +10,10 @@ from PIL import Image, PngImagePlugin
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
-from musiclib.score.image import BLUE, GREEN, LIT, MIDDLE_C, Pixels, SongImage
+from musiclib.score.image import BLUE, GREEN, LIT, Pixels, SongImage
 from musiclib.score.model import DEFAULT_TEMPO_BPM, BarRun
 from musiclib.score.shades import shade, shade_length
-from musiclib.score.theory import Key, Meter
+from musiclib.score.theory import MIDDLE_C, Key, Meter
 
 FORMAT_VERSION = 1
 

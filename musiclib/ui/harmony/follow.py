@@ -9,7 +9,7 @@ from musiclib.harmony.experiments import Experiments
 from musiclib.harmony.key_path import KeyPath, key_path
 from musiclib.harmony.names import chord_name
 from musiclib.harmony.slices import HOLDS, beat_edges_quarters, beat_slices
-from musiclib.score.model import Floats, Ints, Score
+from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.score.theory import PITCH_CLASS_NAMES, Key, spell
 from musiclib.ui.music import playable_opening, score_mp3
 from musiclib.ui.pieces import choose_piece
@@ -79,7 +79,9 @@ def _key_colour(key: Key) -> str:
 
 
 def _bar_by_bar(piece: Score, slices: Ints) -> str:
-    downbeats = np.searchsorted(piece.beat_starts_quarters(), piece.bar_starts_quarters() - 1e-6)
+    downbeats = np.searchsorted(
+        piece.beat_starts_quarters(), piece.bar_starts_quarters() - EPSILON_QUARTERS
+    )
     bars = np.split(slices, downbeats[1:])
     first = 0 if piece.pickup_quarters else 1
     return "\n".join(
