@@ -30,7 +30,10 @@ def installed_folder(package: str) -> Path:
 
 
 def find_files(paths: Iterable[StrPath], suffixes: Collection[str]) -> list[str]:
-    """Each named file as given, and in each named folder the visible files with these suffixes."""
+    """Each named file as given, and in each named folder the visible files with these suffixes.
+
+    A folder with none stays in the list, for ``map_files`` to refuse while the rest go on.
+    """
     found: list[str] = []
     for path in paths:
         folder = Path(path)
@@ -44,10 +47,16 @@ def find_files(paths: Iterable[StrPath], suffixes: Collection[str]) -> list[str]
             and not any(step.startswith(".") for step in file.relative_to(folder).parts)
             and file.is_file()
         )
-        if not inside:
-            raise MusiclibError(f"The folder {path} holds no file of a kind that can be read.")
-        found += inside
+        found += inside or [os.fspath(path)]
+    if len(found) == 1:
+        refuse_folder(found[0])
     return found
+
+
+def refuse_folder(path: str) -> None:
+    """Raise the error for a folder in which ``find_files`` found nothing."""
+    if Path(path).is_dir():
+        raise MusiclibError(f"The folder {path} holds no file of a kind that can be read.")
 
 
 def replace_file(path: StrPath, content: bytes) -> None:

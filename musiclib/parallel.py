@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from musiclib.errors import MusiclibError
+from musiclib.files import refuse_folder
 
 Result = TypeVar("Result")
 
@@ -39,6 +40,7 @@ def map_files(
 
 def _attempt(job: Callable[[str], Result], path: str) -> Result | MusiclibError:
     try:
+        refuse_folder(path)
         return job(path)
     except MusiclibError as error:
         return error

@@ -15,6 +15,7 @@ from musiclib.score.pack import pack_scores, unpack_scores
 from musiclib.score.read import SCORE_SUFFIXES, parse_scores, score_file_bytes
 
 _CACHE_BYTES = 1_000_000_000
+_STORES_PER_TRIM = 32  # on average: trimming a full cache costs more than reading a small file
 _WORTH_WORKERS_BYTES = 400_000  # less than this is read before worker processes would have started
 
 
@@ -50,13 +51,15 @@ def read_files(
     missing = [file for file, scores in zip(files, cached, strict=True) if not scores]
     size = sum(Path(file).stat().st_size for file in missing if Path(file).is_file())
     results = map_files(_read, missing, progress=progress, parallel=size > _WORTH_WORKERS_BYTES)
+    untidy = False
     for file, entry, scores in zip(files, entries, cached, strict=True):
         result: list[Score] | MusiclibError = scores if scores else next(results)
-        if not scores and not isinstance(result, MusiclibError):
+        if entry and not scores and not isinstance(result, MusiclibError):
             _store(entry, result)
+            untidy |= int(entry.name, 16) % _STORES_PER_TRIM == 0
         yield file, result
     next(results, None)  # lets the workers and the progress bar finish
-    if size > _WORTH_WORKERS_BYTES:
+    if untidy or size > _WORTH_WORKERS_BYTES:
         trim_folder(cache_folder("scores"), _CACHE_BYTES)
 
 
@@ -88,9 +91,8 @@ def _cached(entry: Path | None) -> list[Score]:
     return []
 
 
-def _store(entry: Path | None, scores: list[Score]) -> None:
+def _store(entry: Path, scores: list[Score]) -> None:
     """A cache that cannot be written only costs time."""
-    if entry:
-        with suppress(OSError, MusiclibError):
-            entry.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(entry, pack_scores(scores))
+    with suppress(OSError, MusiclibError):
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(entry, pack_scores(scores))

@@ -124,6 +124,26 @@ def test_a_folder_goes_on_past_a_bad_file_and_is_cached(tmp_path, monkeypatch):
     assert len(read_scores([tmp_path])) == 2
 
 
+def test_a_folder_with_no_scores_is_named_and_the_rest_go_on(tmp_path):
+    (good := tmp_path / "good.mid").write_bytes(SAMPLES[".mid"])
+    (empty := tmp_path / "empty").mkdir()
+    errors = []
+    assert len(read_scores([empty, good], on_error=errors.append)) == 1
+    assert [f"{empty} holds no file" in str(error) for error in errors] == [True]
+    with pytest.raises(MusiclibError, match="holds no file"):
+        read_scores([empty], on_error=errors.append)
+
+
+def test_small_reads_keep_the_cache_within_its_size(tmp_path, monkeypatch):
+    monkeypatch.setenv("MUSICLIB_CACHE", str(tmp_path))
+    monkeypatch.setattr(batch, "_CACHE_BYTES", 0)
+    monkeypatch.setattr(batch, "_STORES_PER_TRIM", 2)
+    for number in range(40):
+        (path := tmp_path / f"{number}.mid").write_bytes(SAMPLES[".mid"])
+        read_scores([path])
+    assert len(list((tmp_path / "scores").iterdir())) < 20
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(MusiclibError, match="No such file"):
         read_score(tmp_path / "gone.mid")
