@@ -18,8 +18,7 @@ from musiclib.score.model import Score
 from musiclib.score.read import parse_scores, score_file_bytes
 from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.page import heavy, plain, problems, remember
-from musiclib.ui.pieces import show_piece
-from musiclib.ui.shelf import shelve
+from musiclib.ui.shelf import shelve, show_piece
 
 MOST_AT_ONCE = 100
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, DEFAULT_SET, builtin_set
 from musiclib.score.model import Score
-from musiclib.ui.shelf import SCORE_KINDS, piece_named, shelf, shelve_uploads
+from musiclib.ui.shelf import SCORE_KINDS, piece_named, shelf, shelve_uploads, show_piece
 
 LIBRARY_LABEL = "Library downloads"
 
@@ -27,11 +27,6 @@ class TrainingSet:
     def key(self) -> Hashable:
         """Changes whenever the pieces do."""
         return self.builtin or self.scores
-
-
-def show_piece(name: str) -> None:
-    """Make this the chosen piece on every page."""
-    st.session_state["piece"] = name
 
 
 def choose_piece() -> Score:

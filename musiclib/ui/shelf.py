@@ -76,3 +76,8 @@ def _read(file: UploadedFile) -> list[str] | str:
             return shelve(parse_scores(file.getvalue(), file.name, limits=PAGE_LIMITS))
     except MusiclibError as error:
         return str(error)
+
+
+def show_piece(name: str) -> None:
+    """Make this the chosen piece on every page."""
+    st.session_state["piece"] = name
