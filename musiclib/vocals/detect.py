@@ -27,15 +27,20 @@ CALIBRATION_FILE = PACKAGE_DATA / "vocal_calibration.json"
 _SILENT_RMS = 10 ** (-85 / 20)  # Just over the dither of a 16-bit file.
 _SILENT_RATIO = 10 ** (-50 / 20)
 _LONGEST_PAUSE_STEPS = STEPS_PER_S // 2
+_MOST_DOUBT = 2  # Or a choir, of which no detector is sure, would be lost altogether.
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """What turns a detector's output into true log odds, and Viterbi's cost of changing label."""
+    """What turns a detector's output into true log odds, and Viterbi's cost of changing label.
+
+    ``sure`` is the log odds that the surest second reaches in nearly every sung passage.
+    """
 
     slope: float
     bias: float
     switch_cost: float
+    sure: float = -math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +71,15 @@ class Analysis:
 
     @property
     def log_odds(self) -> np.ndarray:
-        """The evidence for "vocal" in each step. Silence gives none either way."""
-        calibrated = self.calibration.slope * self.output + self.calibration.bias
-        return np.where(self.silent, 0, calibrated)
+        """The evidence for "vocal" in each step. Silence gives none either way.
+
+        Where no second is surely sung, what sounds a little like a voice is likelier an instrument.
+        """
+        heard = np.where(
+            self.silent, 0, self.calibration.slope * self.output + self.calibration.bias
+        )
+        doubt = min(max(self.calibration.sure - surest_second(heard), 0), _MOST_DOUBT)
+        return np.where(self.silent, 0, heard - doubt)
 
     @property
     def likelihood(self) -> np.ndarray:
@@ -141,6 +152,12 @@ def analyse_samples(
     output, embeddings = map(np.concatenate, zip(*heard, strict=True))
     rms = np.concatenate(levels)
     return Analysis(sum(lengths) / SAMPLE_RATE, output[: len(rms)], rms, embeddings, calibration)
+
+
+def surest_second(log_odds: np.ndarray) -> float:
+    """The highest mean of these steps' log odds over a second."""
+    steps = min(STEPS_PER_S, len(log_odds))
+    return float(np.convolve(log_odds, np.ones(steps) / steps, "valid").max())
 
 
 def _rms(steps: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from musiclib.audio.decode import decode
 from musiclib.errors import MusiclibError
 from musiclib.vocals import network
 from musiclib.vocals.clusters import window_map
-from musiclib.vocals.detect import analyse_vocals, detect_vocals
+from musiclib.vocals.detect import Analysis, Calibration, analyse_vocals, detect_vocals
 from musiclib.vocals.labels import parse_labels
 
 
@@ -94,6 +94,17 @@ def test_working_in_pieces_changes_nothing(example, monkeypatch):
     pieces = analyse_vocals(example)
     np.testing.assert_allclose(pieces.likelihood, whole.likelihood, atol=0.02)
     assert pieces.embeddings.shape == whole.embeddings.shape
+
+
+@pytest.mark.parametrize(
+    ("faint", "surest", "found"),
+    [(1, 6, [(5, 10), (20, 22)]), (1, 1, []), (2.5, -4, [(5, 10)])],
+    ids=["in a song", "alone", "alone but clear"],
+)
+def test_a_faint_voice_counts_in_a_recording_that_is_surely_sung(faint, surest, found):
+    output = np.repeat([-4, faint, -4, surest, -4], [50, 50, 100, 20, 50])
+    analysis = Analysis(27, output, np.ones(270), np.zeros((27, 2)), Calibration(1, 0, 2, sure=5))
+    assert [(each.start_s, each.end_s) for each in analysis.timeline().labelled("vocal")] == found
 
 
 def test_smoothing_closes_the_short_pauses(example):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from musiclib.vocals.detect import Analysis, Calibration
+from musiclib.vocals.detect import Analysis, Calibration, surest_second
 from musiclib.vocals.features import SAMPLE_RATE, STEPS_PER_S
 from musiclib.vocals.timeline import Timeline
 from training.vocals.clips import LABELS_PER_S, Clip, flags
@@ -21,6 +21,7 @@ _SAY = {
     "instrumental": 1,
     "games": 1,
 }
+_PASSAGE_STEPS = 15 * STEPS_PER_S
 _SWITCH_COSTS = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24)
 
 
@@ -43,7 +44,7 @@ def half_seconds(clip: Clip, timeline: Timeline) -> tuple[np.ndarray, np.ndarray
 
 
 def calibrate(trials: Sequence[Trial]) -> Calibration:
-    """Fit the log odds by logistic regression (Platt 1999), and then Viterbi's transitions."""
+    """Fit the log odds by logistic regression (Platt 1999), then the rest of a calibration."""
     from sklearn.linear_model import LogisticRegression
 
     trials = [trial for trial in trials if trial.clip.set in _SAY]
@@ -60,6 +61,13 @@ def calibrate(trials: Sequence[Trial]) -> Calibration:
         np.concatenate(outputs)[:, None], np.concatenate(truths), np.repeat(says / lengths, lengths)
     )
     slope, bias = round(float(fit.coef_[0, 0]), 3), round(float(fit.intercept_[0]), 3)
+    surest = [
+        surest_second(slope * output[at : at + _PASSAGE_STEPS] + bias)
+        for output, truth in zip(outputs, truths, strict=True)
+        for at in range(0, len(truth) - _PASSAGE_STEPS, _PASSAGE_STEPS)
+        if truth[at : at + _PASSAGE_STEPS].mean() > 1 / 3
+    ]
+    sure = round(float(np.percentile(surest, 5)), 3)
 
     def accuracy(calibration: Calibration) -> float:
         pairs = (
@@ -67,7 +75,7 @@ def calibrate(trials: Sequence[Trial]) -> Calibration:
         )
         return float(np.dot(says, [np.mean(truth == found) for truth, found in pairs]))
 
-    return max((Calibration(slope, bias, cost) for cost in _SWITCH_COSTS), key=accuracy)
+    return max((Calibration(slope, bias, cost, sure) for cost in _SWITCH_COSTS), key=accuracy)
 
 
 def _mostly(vocal: np.ndarray, size: int) -> np.ndarray:
