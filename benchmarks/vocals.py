@@ -8,14 +8,8 @@ from musiclib.evidence import Figure, Row
 from musiclib.vocals.detect import DETECTORS, analyse_samples, shipped_calibration
 from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 from training.vocals import folds, regressor
-from training.vocals.clips import (
-    FOLDS,
-    FULL_SONG_SETS,
-    Clip,
-    game_clips,
-    labelled_clips,
-    untouched_clips,
-)
+from training.vocals.clips import FOLDS, FULL_SONG_SETS, Clip, labelled_clips
+from training.vocals.games import game_clips, held_out_clips
 from training.vocals.scoring import Trial, calibrate, half_seconds
 
 _NAMES = {"network": "Our network", "yamnet": "YAMNet"}
@@ -30,9 +24,10 @@ _METHOD = (
     f"{FOLDS}-fold cross-validation by artist, after Viterbi. Each fold is heard by a detector "
     "trained without it, and calibrated on the other folds."
 )
-_UNTOUCHED = (
-    "The untouched tracks are Debian's HyperRogue and Frets on Fire music, as heard by the "
-    "shipped detectors; nothing was trained, tuned or chosen on them."
+_HELD_OUT = (
+    "Held-out tracks are heard by the shipped detectors, and nothing was trained or calibrated on "
+    "them: HyperRogue and Frets on Fire, and the blind set of Colobot, OpenClonk and Unknown "
+    "Horizons, which played no part in any choice."
 )
 
 Results = dict[str, list[Trial]]
@@ -45,7 +40,7 @@ def run() -> list[Figure]:
         "network": _calibrated_apart(folds.cross_validate(clips)),
         "yamnet": _calibrated_apart(regressor.cross_validate(clips)),
     }
-    for clip in untouched_clips():
+    for clip in held_out_clips():
         for name, trials in results.items():
             analysis = analyse_samples([clip.mix()], DETECTORS[name], shipped_calibration(name))
             trials.append(Trial(clip, analysis))
@@ -77,6 +72,17 @@ def _in_sets(*names: str) -> Test:
     return lambda clip: clip.set in names
 
 
+def _instrumentals() -> dict[str, Test]:
+    def known(clip: Clip) -> bool:
+        return clip.artist.startswith(("hyperrogue", "fretsonfire"))
+
+    return {
+        "Instrumentals": _in_sets("instrumental", "games"),
+        "HyperRogue and Frets on Fire": known,
+        "Blind instrumentals": lambda clip: clip.set == "held out" and not known(clip),
+    }
+
+
 def _accuracy(results: Results) -> Figure:
     rows = []
     for name, title in _SETS.items():
@@ -91,10 +97,9 @@ def _accuracy(results: Results) -> Figure:
         f"{_METHOD} JamendoLyrics (3 songs) is labelled from word timings, UltraStar (15) from "
         "karaoke timings of the lead line, and Cambridge-MT (3) and Everything Is Free (7, with "
         "heavily processed voices) from the energy of the vocal stem.",
-        "The sets are small, and nobody has checked their labels by ear. An early network's errors "
-        "on these songs prompted the held notes and harmonies in training, so its figures may be "
-        "a little high. The target's seven songs are not here, and neither is the Jamendo Corpus, "
-        "on which papers report.",
+        "The sets are small, and nobody has checked their labels by ear. These songs guided the "
+        "network's design and training mixes, so its figures may be a little high. The target's "
+        "seven songs are not here, and neither is the Jamendo Corpus, on which papers report.",
     )
 
 
@@ -122,8 +127,7 @@ def _verdicts(results: Results) -> Figure:
         return lambda c: c.set in names and abs(share(c) - INSTRUMENTAL_FROM) > _TOO_CLOSE
 
     groups = {
-        "Instrumentals": _in_sets("instrumental", "games"),
-        "Untouched instrumentals": _in_sets("untouched"),
+        **_instrumentals(),
         "Songs": sung(*FULL_SONG_SETS[:-1]),
         "Everything Is Free": sung("everythingisfree"),
     }
@@ -146,15 +150,14 @@ def _verdicts(results: Results) -> Figure:
             Row("Target for songs", 100, "target"),
         ],
         f"{_METHOD} A song's right verdict is the 60% rule on its labels; songs within five points "
-        f"of 60% are left out. {_UNTOUCHED}",
+        f"of 60% are left out. {_HELD_OUT}",
         "The article's tracks are its own. Many of ours are excerpts, or music for games.",
     )
 
 
 def _false_alarms(results: Results) -> Figure:
     groups = {
-        "Instrumentals": _in_sets("instrumental", "games"),
-        "Untouched instrumentals": _in_sets("untouched"),
+        **_instrumentals(),
         "Saxophone": lambda clip: clip.set == "instrumental" and "sax" in clip.name,
         "Violin": lambda clip: clip.set == "instrumental" and "violin" in clip.name,
         "Lead guitar, by Sectoid": lambda clip: clip.artist.endswith("sectoid"),
@@ -169,9 +172,10 @@ def _false_alarms(results: Results) -> Figure:
         "Time marked vocal in instrumental tracks",
         "% of half seconds",
         [*rows, Row("Target, at most", 2, "target")],
-        f"{_METHOD} {_UNTOUCHED} Lead guitar is Frets on Fire's metal, four tracks an artist.",
+        f"{_METHOD} {_HELD_OUT} Lead guitar is Frets on Fire's metal, four tracks an artist.",
         "A track is instrumental by its source's description, and a few may hold a choir or a "
-        "sampled voice. An early network's errors on wind instruments prompted some of the solos "
-        "in training, so only the untouched tracks are a blind test. The saxophone clips last "
+        "sampled voice. Errors on the cross-validated tracks prompted some of the solos in "
+        "training, and errors on Muldjord the made-up metal band, so only the blind set is a blind "
+        "test. The saxophone clips last "
         "under three minutes in all.",
     )

@@ -40,10 +40,10 @@ def _filter_groups() -> list[tuple[slice, np.ndarray]]:
     return groups
 
 
-def spectra(samples: np.ndarray, *, hop: int = HOP) -> np.ndarray:
+def spectra(samples: np.ndarray) -> np.ndarray:
     """The complex spectrum of every whole window, as (windows, frequency bins)."""
     # Without a norm, NumPy works in double precision, at half the speed.
-    return np.fft.rfft(sliding_window_view(samples, WINDOW)[::hop] * _HANN, norm="ortho")
+    return np.fft.rfft(sliding_window_view(samples, WINDOW)[::HOP] * _HANN, norm="ortho")
 
 
 def mel_power(spectrum: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The training data, and accuracy on unheard artists. None of this needs TensorFlow."""
+"""The training data, and accuracy on unheard artists. None of this needs PyTorch."""
 
 from dataclasses import replace
 
@@ -7,13 +7,15 @@ import pytest
 
 from musiclib.audio.decode import decode
 from musiclib.errors import MusiclibError
+from musiclib.vocals import features
 from musiclib.vocals.detect import detect_vocals, shipped_calibration
 from musiclib.vocals.labels import write_labels
 from musiclib.vocals.network import MODEL_FILE
 from musiclib.vocals.timeline import Segment
-from training.vocals import folds, mixing
+from training.vocals import effects, folds, mixing
 from training.vocals.clips import Clip, corrected_clips, flags, labelled_clips, to_int16
 from training.vocals.scoring import half_seconds
+from training.vocals.tracks import Studio, Track
 
 
 def test_exported_corrections_become_training_clips(tmp_path, example):
@@ -39,6 +41,42 @@ def test_a_mix_is_labelled_where_its_voice_is(example, monkeypatch):
     labels, share = labels[known[:, 0] > 0], share[known[:, 0] > 0].mean(axis=2)
     assert np.isfinite(inputs).all()
     assert share[labels == 1].mean() > 5 * share[labels == 0].mean()
+
+
+def tone(pitch_hz):
+    """Twelve seconds of harmonics under one broad peak."""
+    overtones_hz = np.arange(pitch_hz, 7000, pitch_hz)[:, None]
+    sizes = 0.02 + np.exp(-np.square((overtones_hz - 1500) / 400))
+    waves = sizes * np.sin(2 * np.pi * overtones_hz * np.arange(12 * 16_000) / 16_000)
+    return waves.sum(axis=0).astype(np.float32) / 20
+
+
+def test_backings_come_at_many_pitches_within_a_tritone():
+    samples = to_int16(tone(1500))
+    clip = Clip("mir1k", "tone", "us", None, samples, samples, flags([], len(samples)))
+    studio = Studio([clip, replace(clip, set="leads")], np.random.default_rng(0))
+    peaks_hz = [np.abs(studio.backing().spectra).mean(axis=0).argmax() * 20 for _ in range(60)]
+    semitones = 12 * np.log2(np.array(peaks_hz) / 1500)
+    assert -6.5 < semitones.min() < -2
+    assert 2 < semitones.max() < 6.5
+
+
+def test_another_throat_moves_the_formant_and_not_the_pitch():
+    pulses_and_breath = (np.arange(32_000) % 80 == 0) + np.random.default_rng(0).normal(
+        0, 0.03, 32_000
+    )
+    formant = 0.05 + np.exp(-np.square((np.arange(401) * 20 - 2000) / 400))
+    moved = effects.move_formants(features.spectra(pulses_and_breath) * formant, 3)
+    assert np.abs(moved).mean(axis=0).argmax() * 20 == 2400  # The harmonic nearest 3 semitones up.
+
+
+def test_a_pool_favours_the_track_in_tune(monkeypatch):
+    monkeypatch.setattr(mixing, "_POOL_SIZE", 40)
+    tracks = [Track(features.spectra(tone(hz)), np.zeros(1)) for hz in (220, 233, 247, 311)]
+    random = np.random.default_rng(0)
+    pool = mixing.Pool(lambda: tracks[random.integers(4)], 2, random)
+    octave = Track(features.spectra(tone(440)), np.zeros(1))
+    assert np.mean([pool.draw(in_tune_with=octave) is tracks[0] for _ in range(200)]) > 0.6
 
 
 def test_accuracy_on_artists_that_the_network_never_heard(data):

@@ -3,49 +3,21 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-import av
 import numpy as np
 
-from musiclib.audio.decode import AUDIO_SUFFIXES, decode, decode_blocks
+from musiclib.audio.decode import AUDIO_SUFFIXES, decode
 from musiclib.errors import MusiclibError
 from musiclib.files import cache_folder, find_files
 from musiclib.vocals.features import SAMPLE_RATE
 from musiclib.vocals.labels import parse_labels
 from training.outside_data import data_folder, read_table
-from training.vocals.debian import package_files
 
 LABELS_PER_S = 100
+SAMPLES_PER_LABEL = SAMPLE_RATE // LABELS_PER_S
 FOLDS = 3
 FULL_SONG_SETS = ("jamendolyrics", "ultrastar", "cambridge_mt", "everythingisfree")
-
-# Debian's packages of game music, each taken as one artist. Those with a fold are also tested on.
-GAME_MUSIC = {
-    "asc-music": None,
-    "extremetuxracer-data": None,
-    "nexuiz-music": None,
-    "planetblupi-music-ogg": None,
-    "supertux-data": None,
-    "supertuxkart-data": None,
-    "ufoai-music": None,
-    "warzone2100-music": None,
-    "wesnoth-1.16-music": None,
-    "xmoto-data": None,
-    "singularity-music": 0,
-    "lincity-ng-data": 1,
-    "frozen-bubble-data": 2,
-}
-SPEECH = (
-    "fillets-ng-data-cs",
-    "fillets-ng-data-nl",
-    *(f"asterisk-core-sounds-{language}-g722" for language in ("en", "es", "fr", "it", "ru")),
-)
-_TRACK_S = 150
-_SHORTEST_TRACK_BYTES = 400_000
-_EFFECTS = {"karts", "library", "sfx", "tracks"}  # Folders of noises and announcements.
-_PHRASES_PER_SPEECH_PACKAGE = 250
 
 
 @dataclass(frozen=True)
@@ -97,6 +69,11 @@ def flags(spans_s: list[tuple[float, float]], samples: int) -> np.ndarray:
     return vocal
 
 
+def instrumental(set_name: str, name: str, artist: str, samples: np.ndarray) -> Clip:
+    """A clip with no voice in it."""
+    return Clip(set_name, name, artist, None, samples, None, flags([], len(samples)))
+
+
 def labelled_clips(*, sets: tuple[str, ...] = ()) -> list[Clip]:
     """Every clip in the outside data's manifest, or those of some sets."""
     folder = data_folder() / "vocals"
@@ -144,69 +121,3 @@ def corrected_clips(folder: Path) -> Iterator[Clip]:
         samples = sound(path)
         vocal = flags(spans_s, len(samples))
         yield Clip("corrections", path.stem, path.stem, None, samples, None, vocal)
-
-
-def game_clips() -> Iterator[Clip]:
-    """The start of each track in the packages of game music."""
-    for package, fold in GAME_MUSIC.items():
-        for path in package_files(package, (".ogg", ".opus", ".mp3")):
-            if path.stat().st_size > _SHORTEST_TRACK_BYTES and not _EFFECTS & {*path.parts}:
-                samples = cached(f"{package} {path.name}", partial(_opening, path))
-                vocal = flags([], len(samples))
-                yield Clip("games", path.stem, package, fold, samples, None, vocal)
-
-
-def _opening(path: Path) -> np.ndarray:
-    blocks: list[np.ndarray] = []
-    for block in decode_blocks(path, SAMPLE_RATE):
-        blocks.append(block)
-        if sum(map(len, blocks)) > _TRACK_S * SAMPLE_RATE:
-            break
-    return to_int16(np.concatenate(blocks) / 2)
-
-
-def untouched_clips() -> Iterator[Clip]:
-    """Whole instrumental tracks on which nothing is trained or tuned."""
-    tracks = [
-        ("hyperrogue-music", path.stem, sound(path))
-        for path in package_files("hyperrogue-music", (".ogg",))
-        if path.parent.name == "music"
-    ]
-    for package in ("fretsonfire-songs-muldjord", "fretsonfire-songs-sectoid"):
-        for guitar in package_files(package, ("guitar.ogg",)):
-            stems = sound(guitar), sound(guitar.with_name("song.ogg"))
-            length = min(map(len, stems))
-            mix = stems[0][:length] // 2 + stems[1][:length] // 2
-            tracks.append((package, f"{guitar.parent.name} guitar", mix))
-    for artist, title, samples in tracks:
-        yield Clip("untouched", title, artist, None, samples, None, flags([], len(samples)))
-
-
-def speech_clips() -> Iterator[Clip]:
-    """Spoken phrases, which stand in for rap, labelled by their energy."""
-    for package in SPEECH:
-        voice = cached(package, partial(_phrases, package))
-        power = np.square(voice[: len(voice) // 160 * 160], dtype=np.float32)
-        power = power.reshape(-1, SAMPLE_RATE // LABELS_PER_S).mean(axis=1)
-        vocal = power > power.mean() / 300
-        yield Clip("speech", package, package, None, np.zeros_like(voice), voice, vocal)
-
-
-def _phrases(package: str) -> np.ndarray:
-    tones = ("beep", "tone", "monkeys")
-    paths = [
-        path
-        for path in package_files(package, (".ogg", ".g722"))
-        if 12_000 < path.stat().st_size < 80_000
-        and path.parent.name != "silence"
-        and not any(word in path.name for word in tones)
-    ]
-    phrases = []
-    for path in paths[:: max(1, len(paths) // _PHRASES_PER_SPEECH_PACKAGE)]:
-        if path.suffix == ".g722":  # These have no header, and are at 16 kHz.
-            with av.open(str(path), format="g722") as file:
-                phrase = np.hstack([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
-        else:
-            phrase = decode(path, SAMPLE_RATE)
-        phrases.append(phrase / (phrase.std() * 15))
-    return to_int16(np.concatenate(phrases))

@@ -8,7 +8,8 @@ from musiclib.vocals.features import SAMPLE_RATE, WINDOW
 Random = np.random.Generator
 
 _BINS_HZ = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
-_OCTAVES = np.log2(np.maximum(_BINS_HZ, 40) / 40)
+_OCTAVES = np.log2(np.maximum(_BINS_HZ, 40) / 40, dtype=np.float32)
+_RIPPLES = np.arange(1, 25)[:, None]  # Few enough to follow formants, and not harmonics.
 
 
 def rms(samples: np.ndarray) -> float:
@@ -19,6 +20,7 @@ def produce(samples: np.ndarray, random: Random, *, distort: float) -> np.ndarra
     """Compress, distort (with this probability), double, echo and reverberate a solo track."""
     for effect, chance in (
         (_compress, 0.5),
+        (_roughen, 0.05),
         (_distort, distort),
         (_double, 0.25),
         (_echo, 0.2),
@@ -33,6 +35,13 @@ def _compress(samples: np.ndarray, random: Random) -> np.ndarray:
     decay = np.exp(-1 / (SAMPLE_RATE * random.uniform(0.01, 0.08)))
     power = lfilter([1 - decay], [1, -decay], np.square(samples)).astype(np.float32)
     return samples * (power + random.uniform(0.02, 0.3)) ** -random.uniform(0.15, 0.4)
+
+
+def _roughen(samples: np.ndarray, random: Random) -> np.ndarray:
+    """Flutter as a rasp or a scream does."""
+    knots = random.normal(0, random.uniform(0.3, 1), len(samples) // random.integers(40, 160))
+    at = np.linspace(0, len(knots) - 1, len(samples))
+    return samples * (1 + np.interp(at, np.arange(len(knots)), knots)).astype(np.float32)
 
 
 def _distort(samples: np.ndarray, random: Random) -> np.ndarray:
@@ -60,7 +69,7 @@ def reverberate(samples: np.ndarray, random: Random) -> np.ndarray:
     tail = random.standard_normal(length) * np.exp(-6.9 * np.arange(length) / length)
     tail = lfilter([1], [1, -random.uniform(0, 0.8)], tail[: length * 2 // 3])
     tail[: random.integers(1, 800)] = 0
-    response = tail / np.linalg.norm(tail) * 10 ** (random.uniform(-20, -3) / 20)
+    response = tail / np.linalg.norm(tail) * 10 ** (random.uniform(-20, 0) / 20)
     response[0] = 1
     return fftconvolve(samples, response.astype(np.float32))[: len(samples)]
 
@@ -102,3 +111,32 @@ def harmonise(spectra: np.ndarray, random: Random) -> np.ndarray:
         bins = (np.arange(spectra.shape[1]) / 2 ** (semitones / 12)).round().astype(int)
         parts = parts + random.uniform(0.4, 0.9) * spectra.take(bins, axis=1, mode="clip")
     return 0.8 * parts
+
+
+def move_formants(spectra: np.ndarray, semitones: float) -> np.ndarray:
+    """Another throat at the same pitch."""
+    was, now = (
+        np.cos(np.pi * _RIPPLES * np.minimum(_BINS_HZ / _BINS_HZ[-1] / ratio, 1), dtype=np.float32)
+        for ratio in (1, 2 ** (semitones / 12))
+    )
+    sizes = np.abs(spectra)
+    envelopes = np.log(sizes + sizes.mean() / 30 + 1e-9) @ was.T * (2 / len(_BINS_HZ))
+    return spectra * np.exp(envelopes @ (now - was))
+
+
+def sweep(spectra: np.ndarray, random: Random) -> np.ndarray:
+    """Moving resonances, as of a wah pedal, a phaser or a synthesizer's filter."""
+    knots = random.uniform(3, 6.3, random.choice([3, 6, 12, 30, 60]))
+    centres = np.interp(np.linspace(0, len(knots) - 1, len(spectra)), range(len(knots)), knots)
+    offsets = _OCTAVES - centres.astype(np.float32)[:, None]
+    if random.random() < 0.3:
+        return spectra * (1 + 0.7 * np.cos(offsets * random.uniform(3, 9)))
+    return spectra * (0.4 + 2.5 / (1 + np.square(offsets / random.uniform(0.1, 0.4))))
+
+
+def limit(power: np.ndarray, random: Random) -> np.ndarray:
+    """A mix's mel power, evened out as mastering does."""
+    decay = random.uniform(0.5, 0.95)
+    level = power.mean(axis=1) / (power.mean() + 1e-20)
+    level = lfilter([1 - decay], [1, -decay], level - 1) + 1.1
+    return power * (level[:, None] ** -random.uniform(0.3, 0.9)).astype(np.float32)

@@ -2,76 +2,65 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import soxr
 
-from musiclib.vocals.features import SAMPLE_RATE
-from training.vocals.clips import Clip, cached, flags, to_int16
-from training.vocals.debian import package_files
+from training.vocals.clips import Clip, cached, instrumental, to_int16
+from training.vocals.effects import Random
+from training.vocals.sampler import CLEAN_GUITARS, SOUNDFONTS, Sampler
 
-SOUNDFONTS = ("fluid-soundfont-gm", "csound-soundfont")
 # General MIDI programs, from 0, with the middle of each one's range.
 PROGRAMS = {
     "guitar": dict.fromkeys((25, 26, 27, 29, 30), 65),
+    "amplified guitar": dict.fromkeys(CLEAN_GUITARS, 69),
+    "low amplified guitar": dict.fromkeys(CLEAN_GUITARS, 56),
     "strings": {40: 72, 41: 64, 42: 54, 48: 66, 110: 70},
     "saxophone": {64: 70, 65: 64, 66: 58, 67: 50},
     "brass": {56: 68, 57: 54, 59: 68, 60: 60},
     "reeds": {21: 66, 22: 70, 68: 72, 69: 64, 70: 52, 71: 66, 111: 68},
     "flutes": {73: 76, 75: 72, 77: 70, 79: 74},
-    "synthesizer": dict.fromkeys((16, 18, 80, 81, 84, 86, 87), 64),
+    "synthesizer": dict.fromkeys((16, 18, 62, 80, 81, 84, 86, 87, 90, 95), 64),
 }
-_RATE = 32_000
 _TICKS_PER_S = 100
-_SOLO_S = 50
-_BEND_SEMITONES = 12
+_SOLO_S = 10
+_SOLOS_PER_PROGRAM = 5
 
 
 def lead_clips() -> Iterator[Clip]:
     """A clip for each family of instruments in each SoundFont."""
     for seed, package in enumerate(SOUNDFONTS):
-        for family, programs in PROGRAMS.items():
-            font = package_files(package, (".sf2",))[0]
-            samples = cached(f"{package} {family} solos", partial(_solos, font, programs, seed))
-            yield Clip("leads", package, family, None, samples, None, flags([], len(samples)))
+        for family in PROGRAMS:
+            samples = cached(f"{package} {family} leads", partial(_solos, package, family, seed))
+            yield instrumental("leads", package, family, samples)
 
 
-def _solos(font: Path, programs: dict[int, int], seed: int) -> np.ndarray:
-    import fluidsynth
+def _solos(package: str, family: str, seed: int) -> np.ndarray:
+    sampler, solos = Sampler(package), []
+    for program, middle in PROGRAMS[family].items():
+        random = np.random.default_rng([seed, program, middle])
+        for number in range(_SOLOS_PER_PROGRAM):
+            sampler.start(program)
+            _play(sampler, middle, random, expression=1 if number < 3 else 0.03)
+            solos.append(sampler.recording(amplifier=random if "amplified" in family else None))
+    sampler.synth.delete()
+    return to_int16(np.concatenate(solos) / 15)
 
-    synth = fluidsynth.Synth(gain=0.6, samplerate=_RATE, **{"synth.reverb.active": 0})
-    font_id = synth.sfload(str(font))
-    for controller, value in ((101, 0), (100, 0), (6, _BEND_SEMITONES)):
-        synth.cc(0, controller, value)
-    solos = []
-    for program, middle in programs.items():
-        synth.program_select(0, font_id, 0, program)
-        random = np.random.default_rng([seed, program])
-        ticks: list[np.ndarray] = []
-        while len(ticks) < _SOLO_S * _TICKS_PER_S:
-            pitch = middle + int(random.integers(-10, 9))
-            synth.noteon(0, pitch, int(random.integers(70, 127)))
-            bends, swells = _gesture(random)
-            if len(ticks) > 0.6 * _SOLO_S * _TICKS_PER_S:  # The end is played plainly.
-                bends = bends * 0.03
+
+def _play(sampler: Sampler, middle: int, random: Random, *, expression: float) -> None:
+    played_s = 0.0
+    while played_s < _SOLO_S:
+        bends, swells = _gesture(random)
+        with sampler.holding(
+            [middle + int(random.integers(-10, 9))], int(random.integers(70, 127))
+        ):
             for bend, swell in zip(bends, swells, strict=True):
-                synth.pitch_bend(0, int(bend / _BEND_SEMITONES * 8191))
-                synth.cc(0, 11, int(swell))
-                ticks.append(synth.get_samples(_RATE // _TICKS_PER_S)[::2])
-            synth.noteoff(0, pitch)
-            if random.random() < 0.2:
-                rest_s = random.uniform(0.05, 0.6)
-                ticks += np.array_split(
-                    synth.get_samples(int(rest_s * _RATE))[::2], int(rest_s * _TICKS_PER_S)
-                )
-        solo = soxr.resample(np.concatenate(ticks).astype(np.float32), _RATE, SAMPLE_RATE)
-        solos.append(solo / (solo.std() * 15))
-    synth.delete()
-    return to_int16(np.concatenate(solos))
+                sampler.wait(1 / _TICKS_PER_S, bend=bend * expression, swell=swell)
+        played_s += len(bends) / _TICKS_PER_S
+        if random.random() < 0.2:
+            sampler.wait(random.uniform(0.05, 0.6))
 
 
-def _gesture(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _gesture(random: Random) -> tuple[np.ndarray, np.ndarray]:
     """The bend in semitones and the swell, each tick, of one to four slurred notes."""
     count = random.choice([1, 1, 1, 2, 3, 4])
     lengths = np.exp(random.uniform(np.log(10), np.log(110), count)).astype(int)

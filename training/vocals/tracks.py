@@ -3,39 +3,45 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import soxr
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
-from musiclib.vocals import features
-from musiclib.vocals.features import HOP, SAMPLE_RATE, SPECTRA_PER_STEP, WINDOW
+from musiclib.vocals.features import HOP, SPECTRA_PER_STEP, WINDOW
 from training.vocals import effects
-from training.vocals.clips import LABELS_PER_S, Clip
+from training.vocals.clips import LABELS_PER_S, SAMPLES_PER_LABEL, Clip
 
-CROP_STEPS = 64
+CROP_STEPS = 96
 
 _SPECTRA = CROP_STEPS * SPECTRA_PER_STEP
-_SAMPLES_PER_LABEL = SAMPLE_RATE // LABELS_PER_S
 _GAP_LABELS = LABELS_PER_S // 2 + 1  # Gaps of up to half a second count as vocal.
+_TUNE_BINS = slice(6, 110)  # 120 to 2,200 Hz.
 
 # How often each set is drawn on. Sets that are absent are passed over.
 _VOICES = {
-    "musdb_excerpts": 40,
-    "mir1k": 36,
-    "speech": 12,
-    "cambridge_mt": 6,
+    "musdb_excerpts": 30,
+    "mir1k": 30,
+    "speech": 10,
+    "resung musdb_excerpts": 8,
+    "resung mir1k": 5,
+    "resung speech": 12,
+    "cambridge_mt": 5,
     "everythingisfree": 4,
 }
 _BACKINGS = {
-    "games": 45,
-    "musdb_excerpts": 20,
-    "mir1k": 22,
-    "instrumental": 14,
-    "cambridge_mt": 4,
-    "everythingisfree": 4,
+    "games": 42,
+    "mistakes": 14,
+    "musdb_excerpts": 14,
+    "mir1k": 18,
+    "instrumental": 8,
+    "riffs": 6,
+    "cambridge_mt": 3,
+    "everythingisfree": 3,
 }
-_LEADS = {"leads": 55, "instrumental": 45}
+_LEADS = {"leads": 60, "instrumental": 25, "mistakes": 15}
 _SONGS = {
     "jamendolyrics": 28,
     "ultrastar": 42,
@@ -43,7 +49,7 @@ _SONGS = {
     "cambridge_mt": 8,
     "everythingisfree": 4,
     "musdb_excerpts": 10,
-    "mir1k": 10,
+    "mir1k": 14,
 }
 
 Cut = Callable[[int], tuple[np.ndarray, np.ndarray]]
@@ -55,6 +61,13 @@ class Track:
 
     spectra: np.ndarray
     vocal: np.ndarray
+
+    @cached_property
+    def partials(self) -> np.ndarray:
+        """A unit vector of the frequencies that stand out. Tracks in one key have similar ones."""
+        sizes = np.log(np.abs(self.spectra[:, _TUNE_BINS]).mean(axis=0) + 1e-6)
+        peaks = sizes - uniform_filter1d(sizes, 7)
+        return peaks / (np.linalg.norm(peaks) + 1e-6)
 
 
 class Studio:
@@ -77,7 +90,7 @@ class Studio:
         def cut(length: int) -> tuple[np.ndarray, np.ndarray]:
             return self._crop(self._pick_backing(), length, mixed=False)
 
-        return self._track(cut, semitones=6, tempos=(0.8, 1.25))
+        return self._embellished(self._track(cut, semitones=6, tempos=(0.8, 1.25)), sweep=0.04)
 
     def lead(self) -> Track:
         def cut(length: int) -> tuple[np.ndarray, np.ndarray]:
@@ -87,7 +100,8 @@ class Studio:
             samples = effects.produce(samples, self._random, distort=0.2)
             return samples / effects.rms(samples), vocal
 
-        return self._embellished(self._track(cut, semitones=5, tempos=(0.8, 1.25)), hold=0.2)
+        track = self._track(cut, semitones=5, tempos=(0.8, 1.25))
+        return self._embellished(track, hold=0.15, harmony=0.15, throat=0.3, sweep=0.2)
 
     def voice(self) -> Track:
         clip = self._pick_voice()
@@ -98,49 +112,68 @@ class Studio:
             sung_share = max(vocal.mean(), 0.1)
             return samples * np.float32(np.sqrt(sung_share) / effects.rms(samples)), vocal
 
-        if clip.set == "speech":
-            return self._track(cut, semitones=5, tempos=(0.8, 1.35))
-        return self._embellished(self._track(cut, semitones=5, tempos=(0.6, 1.3)), hold=0.35)
+        if "speech" in clip.set or "resung" in clip.set:
+            return self._embellished(self._track(cut, semitones=4, tempos=(0.8, 1.35)), throat=0.3)
+        track = self._track(cut, semitones=6, tempos=(0.6, 1.3))
+        return self._embellished(track, hold=0.25, harmony=0.15, throat=0.5)
 
     def _track(self, cut: Cut, *, semitones: float, tempos: tuple[float, float]) -> Track:
-        """Shift pitch by resampling, and set tempo by the hop between spectra."""
+        """Set tempo by the hop between spectra, and pitch by their window.
+
+        A longer window's bins are narrower, so reading them as the usual ones raises the pitch.
+        """
         ratio = 2 ** (self._random.triangular(-semitones, 0, semitones) / 12)
-        hop = round(HOP * self._random.uniform(*tempos) / ratio)
-        samples, vocal = cut(int((_SPECTRA * hop + WINDOW + 100) * ratio))
-        samples = soxr.resample(samples, SAMPLE_RATE * ratio, SAMPLE_RATE)
-        centres = (np.arange(_SPECTRA) * hop + WINDOW / 2) * ratio / _SAMPLES_PER_LABEL
-        vocal = vocal.take(centres.astype(int), mode="clip")
-        return Track(features.spectra(samples, hop=hop)[:_SPECTRA], vocal)
+        window = scipy.fft.next_fast_len(int(WINDOW * ratio * 0.99))
+        hop = round(HOP * self._random.uniform(*tempos))
+        samples, vocal = cut(_SPECTRA * hop + window)
+        taper = (np.hanning(window + 1)[:-1] / window**0.5).astype(np.float32)
+        found = scipy.fft.rfft(sliding_window_view(samples, window)[::hop][:_SPECTRA] * taper)
+        spectra = np.zeros((_SPECTRA, WINDOW // 2 + 1), np.complex64)
+        spectra[:, : found.shape[1]] = found[:, : spectra.shape[1]]
+        centres = (np.arange(_SPECTRA) * hop + window // 2) // SAMPLES_PER_LABEL
+        return Track(spectra, vocal.take(centres, mode="clip"))
 
     def _crop(self, clip: Clip, length: int, *, mixed: bool) -> tuple[np.ndarray, np.ndarray]:
         """A random stretch at unit power, looped if the clip is short."""
-        first = self._random.integers(max(1, len(clip.backing) - length)) // _SAMPLES_PER_LABEL
-        start = int(first) * _SAMPLES_PER_LABEL
+        first = self._random.integers(max(1, len(clip.backing) - length)) // SAMPLES_PER_LABEL
+        start = int(first) * SAMPLES_PER_LABEL
         stretch = clip.mix(start, start + length) if mixed else clip.backing[start : start + length]
-        labels = clip.vocal[first : first + length // _SAMPLES_PER_LABEL] & mixed
+        labels = clip.vocal[first : first + length // SAMPLES_PER_LABEL] & mixed
         samples = np.resize(stretch.astype(np.float32), length)
-        return samples / effects.rms(samples), np.resize(labels, length // _SAMPLES_PER_LABEL)
+        return samples / effects.rms(samples), np.resize(labels, length // SAMPLES_PER_LABEL)
 
-    def _embellished(self, track: Track, *, hold: float) -> Track:
-        """The stems have few long notes or harmonies, and songs have many."""
-        spectra, vocal = track.spectra, track.vocal
-        if self._random.random() < hold:
-            order = effects.held_note(spectra, self._random)
+    def _embellished(
+        self,
+        track: Track,
+        *,
+        hold: float = 0,
+        harmony: float = 0,
+        throat: float = 0,
+        sweep: float = 0,
+    ) -> Track:
+        """The track with each of these effects, by its chance."""
+        spectra, vocal, random = track.spectra, track.vocal, self._random
+        if random.random() < hold:
+            order = effects.held_note(spectra, random)
             spectra, vocal = spectra[order], vocal[order]
-        if self._random.random() < 0.15:
-            spectra = effects.harmonise(spectra, self._random)
+        if random.random() < harmony:
+            spectra = effects.harmonise(spectra, random)
+        if random.random() < throat:
+            spectra = effects.move_formants(spectra, random.uniform(-3, 3))
+        if random.random() < sweep:
+            spectra = effects.sweep(spectra, random)
         return Track(spectra, vocal)
 
 
 def _phrases(clip: Clip, length: int, random: effects.Random) -> tuple[np.ndarray, np.ndarray]:
     """Stretches of a voice, cut where it is quietest, with pauses of every length between."""
     assert clip.voice is not None
-    rows = clip.voice[: len(clip.voice) // _SAMPLES_PER_LABEL * _SAMPLES_PER_LABEL]
-    rows = rows.reshape(-1, _SAMPLES_PER_LABEL)
-    count = length // _SAMPLES_PER_LABEL + 1
-    samples = np.zeros((2 * count, _SAMPLES_PER_LABEL), np.float32)
+    rows = clip.voice[: len(clip.voice) // SAMPLES_PER_LABEL * SAMPLES_PER_LABEL]
+    rows = rows.reshape(-1, SAMPLES_PER_LABEL)
+    count = length // SAMPLES_PER_LABEL + 1
+    samples = np.zeros((2 * count, SAMPLES_PER_LABEL), np.float32)
     vocal = np.zeros(2 * count, bool)
-    fade = np.linspace(0, 1, 3 * _SAMPLES_PER_LABEL).reshape(3, -1)
+    fade = np.linspace(0, 1, 3 * SAMPLES_PER_LABEL).reshape(3, -1)
     sung = np.flatnonzero(clip.vocal[: len(rows) - 60])
 
     def quietest(near: int) -> int:
@@ -157,7 +190,7 @@ def _phrases(clip: Clip, length: int, random: effects.Random) -> tuple[np.ndarra
             phrase[:3] *= fade
             phrase[-3:] *= 1 - fade
             vocal[at : at + stop - start] = clip.vocal[start:stop]
-        at += max(stop - start, 0) + int(np.exp(random.uniform(np.log(15), np.log(450))))
+        at += max(stop - start, 0) + int(np.exp(random.uniform(np.log(15), np.log(700))))
     if vocal.any():
         # Breath, bleed and reverberation are not words.
         power = np.square(samples).mean(axis=1)
@@ -171,7 +204,7 @@ def _phrased_like(lead: np.ndarray, singer: Clip, random: effects.Random) -> np.
     voice, vocal = _phrases(singer, len(lead), random)
     if not vocal.any():
         return lead
-    sung = np.repeat(vocal, _SAMPLES_PER_LABEL)[: len(lead)]
+    sung = np.repeat(vocal, SAMPLES_PER_LABEL)[: len(lead)]
     voice /= effects.rms(voice[sung]) if sung.any() else 1
     swell = np.abs(uniform_filter1d(np.square(voice), 640)) ** random.choice([0, 0.25, 0.5])
     rests = ~maximum_filter1d(sung, 800)
