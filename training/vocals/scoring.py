@@ -44,30 +44,10 @@ def half_seconds(clip: Clip, timeline: Timeline) -> tuple[np.ndarray, np.ndarray
 
 
 def calibrate(trials: Sequence[Trial]) -> Calibration:
-    """Fit the log odds by logistic regression (Platt 1999), then the rest of a calibration."""
-    from sklearn.linear_model import LogisticRegression
-
+    """Fit the log odds on the songs, and then Viterbi's transitions on the instrumentals too."""
     trials = [trial for trial in trials if trial.clip.set in _SAY]
-    clips = Counter((trial.clip.set, trial.clip.artist) for trial in trials)
-    artists = Counter(name for name, _ in clips)
-    says = [
-        _SAY[clip.set] / artists[clip.set] / clips[clip.set, clip.artist]
-        for clip in (trial.clip for trial in trials)
-    ]
-    truths = [_mostly(trial.clip.vocal, LABELS_PER_S // STEPS_PER_S) for trial in trials]
-    lengths = np.array([len(truth) for truth in truths])
-    outputs = [trial.analysis.output[:n] for trial, n in zip(trials, lengths, strict=True)]
-    fit = LogisticRegression(C=1e6).fit(
-        np.concatenate(outputs)[:, None], np.concatenate(truths), np.repeat(says / lengths, lengths)
-    )
-    slope, bias = round(float(fit.coef_[0, 0]), 3), round(float(fit.intercept_[0]), 3)
-    surest = [
-        surest_second(slope * output[at : at + _PASSAGE_STEPS] + bias)
-        for output, truth in zip(outputs, truths, strict=True)
-        for at in range(0, len(truth) - _PASSAGE_STEPS, _PASSAGE_STEPS)
-        if truth[at : at + _PASSAGE_STEPS].mean() > 1 / 3
-    ]
-    sure = round(float(np.percentile(surest, 5)), 3)
+    slope, bias, sure = _fit_log_odds([trial for trial in trials if trial.clip.vocal.any()])
+    says = _says(trials)
 
     def accuracy(calibration: Calibration) -> float:
         pairs = (
@@ -76,6 +56,35 @@ def calibrate(trials: Sequence[Trial]) -> Calibration:
         return float(np.dot(says, [np.mean(truth == found) for truth, found in pairs]))
 
     return max((Calibration(slope, bias, cost, sure) for cost in _SWITCH_COSTS), key=accuracy)
+
+
+def _fit_log_odds(songs: Sequence[Trial]) -> tuple[float, float, float]:
+    """The slope and bias, by logistic regression (Platt 1999), and what counts as sure."""
+    from sklearn.linear_model import LogisticRegression
+
+    truths = [_mostly(song.clip.vocal, LABELS_PER_S // STEPS_PER_S) for song in songs]
+    lengths = np.array([len(truth) for truth in truths])
+    outputs = [song.analysis.output[:n] for song, n in zip(songs, lengths, strict=True)]
+    weights = np.repeat(_says(songs) / lengths, lengths)
+    fit = LogisticRegression(C=1e6).fit(
+        np.concatenate(outputs)[:, None], np.concatenate(truths), weights
+    )
+    slope, bias = round(float(fit.coef_[0, 0]), 3), round(float(fit.intercept_[0]), 3)
+    surest = [
+        surest_second(slope * output[at : at + _PASSAGE_STEPS] + bias)
+        for output, truth in zip(outputs, truths, strict=True)
+        for at in range(0, len(truth) - _PASSAGE_STEPS, _PASSAGE_STEPS)
+        if truth[at : at + _PASSAGE_STEPS].mean() > 1 / 3
+    ]
+    return slope, bias, round(float(np.percentile(surest, 5)), 3)
+
+
+def _says(trials: Sequence[Trial]) -> np.ndarray:
+    """Each set's say, shared equally among its artists, and then among their clips."""
+    owners = [(trial.clip.set, trial.clip.artist) for trial in trials]
+    clips = Counter(owners)
+    artists = Counter(name for name, _ in clips)
+    return np.array([_SAY[name] / artists[name] / clips[name, artist] for name, artist in owners])
 
 
 def _mostly(vocal: np.ndarray, size: int) -> np.ndarray:
