@@ -9,7 +9,7 @@ from musiclib.vocals.detect import DETECTORS, analyse_samples, shipped_calibrati
 from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 from training.vocals import folds, regressor
 from training.vocals.clips import FOLDS, FULL_SONG_SETS, Clip, labelled_clips
-from training.vocals.games import game_clips, held_out_clips
+from training.vocals.games import MULDJORD, SECTOID, game_clips, guitar_songs, held_out_clips
 from training.vocals.scoring import Trial, calibrate, half_seconds
 
 _NAMES = {"network": "Our network", "yamnet": "YAMNet"}
@@ -44,7 +44,13 @@ def run() -> list[Figure]:
         for name, trials in results.items():
             analysis = analyse_samples([clip.mix()], DETECTORS[name], shipped_calibration(name))
             trials.append(Trial(clip, analysis))
-    return [_accuracy(results), _errors(results), _verdicts(results), _false_alarms(results)]
+    return [
+        _accuracy(results),
+        _errors(results),
+        _verdicts(results),
+        _false_alarms(results),
+        _growls(),
+    ]
 
 
 def _calibrated_apart(trials: list[Trial]) -> list[Trial]:
@@ -160,8 +166,8 @@ def _false_alarms(results: Results) -> Figure:
         **_instrumentals(),
         "Saxophone": lambda clip: clip.set == "instrumental" and "sax" in clip.name,
         "Violin": lambda clip: clip.set == "instrumental" and "violin" in clip.name,
-        "Lead guitar, by Sectoid": lambda clip: clip.artist.endswith("sectoid"),
-        "Lead guitar, by Muldjord": lambda clip: clip.artist.endswith("muldjord"),
+        "Lead guitar, by Sectoid": lambda clip: clip.artist == SECTOID,
+        "Guitar alone, by Muldjord": lambda clip: clip.artist == MULDJORD,
     }
     rows = [
         _row(detector, title, _labels(trials, test)[1])
@@ -172,10 +178,28 @@ def _false_alarms(results: Results) -> Figure:
         "Time marked vocal in instrumental tracks",
         "% of half seconds",
         [*rows, Row("Target, at most", 2, "target")],
-        f"{_METHOD} {_HELD_OUT} Lead guitar is Frets on Fire's metal, four tracks an artist.",
+        f"{_METHOD} {_HELD_OUT} The guitars are Frets on Fire's metal, four tracks an artist. "
+        "Muldjord's songs have words, so only their guitar stems count as instrumentals.",
         "A track is instrumental by its source's description, and a few may hold a choir or a "
         "sampled voice. Errors on the cross-validated tracks prompted some of the solos in "
-        "training, and errors on Muldjord the made-up metal band, so only the blind set is a blind "
+        "training, and Muldjord's songs the made-up metal band, so only the blind set is a blind "
         "test. The saxophone clips last "
         "under three minutes in all.",
+    )
+
+
+def _growls() -> Figure:
+    rows = []
+    for title, _, band in guitar_songs(MULDJORD):
+        for name, detector in DETECTORS.items():
+            samples = band.astype(np.float32) / 2**15
+            timeline = analyse_samples([samples], detector, shipped_calibration(name)).timeline()
+            rows.append(_row(name, title, [1 - (timeline.instrumentalness or 0)]))
+    return Figure(
+        "Time marked vocal in growled songs",
+        "% of the song",
+        rows,
+        "Muldjord's four metal songs for Frets on Fire, as heard by the shipped detectors.",
+        "These have no timed labels, so the right share is not known; it is not zero. That they "
+        "have words is model-labelled: Whisper transcribes lyrics in each.",
     )

@@ -50,7 +50,8 @@ FOLD_OF = {
     "btanks-data": 2,
 }
 ONLY_TESTED_ON = ("hyperrogue-music", "colobot-common-sounds", "openclonk-data", "unknown-horizons")
-GUITAR_SONGS = ("fretsonfire-songs-muldjord", "fretsonfire-songs-sectoid")
+# Frets on Fire keeps the guitar apart from the rest of the band. Muldjord's rest has growled words.
+MULDJORD, SECTOID = "fretsonfire-songs-muldjord", "fretsonfire-songs-sectoid"
 
 _LONGEST_S = 360
 _SHORTEST_BYTES = 400_000
@@ -67,15 +68,21 @@ def game_clips() -> Iterator[Clip]:
 
 
 def held_out_clips() -> Iterator[Clip]:
-    """Tracks on which nothing is trained or calibrated."""
+    """Instrumentals on which nothing is trained or calibrated."""
     for package in ONLY_TESTED_ON:
         yield from _tracks(package, "held out")
-    for package in GUITAR_SONGS:
-        for guitar in package_files(package, ("guitar.ogg",)):
-            stems = sound(guitar), sound(guitar.with_name("song.ogg"))
-            length = min(map(len, stems))
-            mix = stems[0][:length] // 2 + stems[1][:length] // 2
-            yield instrumental("held out", guitar.parent.name, package, mix)
+    for title, _, band in guitar_songs(SECTOID):
+        yield instrumental("held out", title, SECTOID, band)
+    for title, guitar, _ in guitar_songs(MULDJORD):
+        yield instrumental("held out", title, MULDJORD, guitar)
+
+
+def guitar_songs(package: str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """The title, the guitar alone and the whole band of each song for Frets on Fire."""
+    for path in package_files(package, ("guitar.ogg",)):
+        guitar, rest = sound(path), sound(path.with_name("song.ogg"))
+        band = guitar[: len(rest)] // 2 + rest[: len(guitar)] // 2
+        yield path.parent.name.replace("_", " ").title(), guitar, band
 
 
 def _tracks(package: str, set_name: str) -> Iterator[Clip]:

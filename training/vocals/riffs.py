@@ -1,4 +1,4 @@
-"""A made-up metal band. Without one, a network takes distorted guitars for a screamer."""
+"""A made-up metal band, since the recordings have little distorted guitar without a voice."""
 
 from collections.abc import Iterator
 from functools import partial
