@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from musiclib.evidence import Figure, Row
 from musiclib.vocals.detect import DETECTORS, analyse_samples, shipped_calibration
@@ -67,8 +68,8 @@ def _labels(trials: list[Trial], test: Test) -> tuple[np.ndarray, np.ndarray]:
     return truth, found
 
 
-def _row(detector: str, label: str, flags: np.ndarray | list[bool]) -> Row:
-    percent = round(100 * float(np.mean(flags)), 1)
+def _row(detector: str, label: str, flags: ArrayLike) -> Row:
+    percent = round(100 * float(np.asarray(flags).mean()), 1)
     if detector not in _NAMES:
         return Row(f"{label}: {detector}", percent, "control")
     return Row(f"{label}: {_NAMES[detector]}", percent, "peer" if detector == "yamnet" else "ours")
