@@ -181,11 +181,11 @@ def _false_alarms(results: Results) -> Figure:
         [*rows, Row("Target, at most", 2, "target")],
         f"{_METHOD} {_HELD_OUT} The guitars are Frets on Fire's metal, four tracks an artist. "
         "Muldjord's songs have words, so only their guitar stems count as instrumentals.",
-        "A track is instrumental by its source's description, and a few may hold a choir or a "
-        "sampled voice. Errors on the cross-validated tracks prompted some of the solos in "
-        "training, and Muldjord's songs the made-up metal band, so only the blind set is a blind "
-        "test. The saxophone clips last "
-        "under three minutes in all.",
+        "A track is instrumental by its source's description, or taken to be so as music for a "
+        "game; a few may hold a choir or a sampled voice. Errors on the cross-validated tracks "
+        "prompted some of the solos in training and the doubt of unsure recordings, and Muldjord's "
+        "songs the made-up metal band, so only the blind set is a blind test. The saxophone clips "
+        "last under three minutes in all.",
     )
 
 
