@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from musiclib.evidence import Figure, Row
-from musiclib.vocals.detect import DETECTORS, analyse_samples, shipped_calibration
+from musiclib.vocals.detect import DETECTORS, Analysis, analyse_samples, shipped_calibration
 from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 from training.vocals import folds, regressor
 from training.vocals.clips import FOLDS, FULL_SONG_SETS, Clip, labelled_clips
@@ -43,8 +43,7 @@ def run() -> list[Figure]:
     }
     for clip in held_out_clips():
         for name, trials in results.items():
-            analysis = analyse_samples([clip.mix()], DETECTORS[name], shipped_calibration(name))
-            trials.append(Trial(clip, analysis))
+            trials.append(Trial(clip, _as_shipped(name, clip.mix())))
     return [
         _accuracy(results),
         _errors(results),
@@ -52,6 +51,10 @@ def run() -> list[Figure]:
         _false_alarms(results),
         _growls(),
     ]
+
+
+def _as_shipped(detector: str, samples: np.ndarray) -> Analysis:
+    return analyse_samples([samples], DETECTORS[detector], shipped_calibration(detector))
 
 
 def _calibrated_apart(trials: list[Trial]) -> list[Trial]:
@@ -192,9 +195,8 @@ def _false_alarms(results: Results) -> Figure:
 def _growls() -> Figure:
     rows = []
     for title, _, band in guitar_songs(MULDJORD):
-        for name, detector in DETECTORS.items():
-            samples = band.astype(np.float32) / 2**15
-            timeline = analyse_samples([samples], detector, shipped_calibration(name)).timeline()
+        for name in DETECTORS:
+            timeline = _as_shipped(name, band.astype(np.float32) / 2**15).timeline()
             rows.append(_row(name, title, [1 - (timeline.instrumentalness or 0)]))
     return Figure(
         "Time marked vocal in growled songs",

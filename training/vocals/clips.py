@@ -55,6 +55,11 @@ def to_int16(samples: np.ndarray) -> np.ndarray:
     return (samples.clip(-1, 1) * (2**15 - 1)).astype(np.int16)
 
 
+def levelled(samples: np.ndarray) -> np.ndarray:
+    """At one loudness, with room for its peaks in ``to_int16``."""
+    return samples / (samples.std() * 15)
+
+
 def sound(path: Path) -> np.ndarray:
     """A whole file, at half its level, which leaves room for a codec's overshoot."""
     key = f"{path.resolve()} {path.stat().st_size}"

@@ -16,6 +16,12 @@ def rms(samples: np.ndarray) -> float:
     return float(np.sqrt(samples @ samples / len(samples))) + 1e-7
 
 
+def together(parts: list[np.ndarray]) -> np.ndarray:
+    """The sum of these parts, for as long as the shortest lasts."""
+    length = min(map(len, parts))
+    return np.sum([part[:length] for part in parts], axis=0)
+
+
 def produce(samples: np.ndarray, random: Random, *, distort: float) -> np.ndarray:
     """Compress, distort (with this probability), double, echo and reverberate a solo track."""
     for effect, chance in (

@@ -103,7 +103,7 @@ class Mixer:
         if self._chance(0.3):
             layer = self._coloured(self._backings.draw(in_tune_with=backing), -15, 2)
             if self._chance(0.5):  # Arrangements change, and not only when a voice comes in.
-                np.split(layer, [random.integers(len(layer))])[random.integers(2)][:] = 0
+                self._one_end(layer)[:] = 0
             mix += layer
         if self._chance(0.3):
             lead = self._leads.draw(in_tune_with=backing)
@@ -113,9 +113,13 @@ class Mixer:
             for _ in range(random.choice([1, 1, 2, 3])):
                 mix += self._coloured(self._leads.draw(), -6, 0)
         if self._chance(0.06):  # Music starts and stops.
-            hushed = np.split(mix, [random.integers(len(mix))])[random.integers(2)]
+            hushed = self._one_end(mix)
             hushed *= random.choice([0, 0.003, 0.03])
         return mix
+
+    def _one_end(self, spectra: np.ndarray) -> np.ndarray:
+        """A view of all that comes before a random moment, or after it."""
+        return np.split(spectra, [self._random.integers(len(spectra))])[self._random.integers(2)]
 
     def _chance(self, probability: float) -> bool:
         return self._random.random() < probability

@@ -117,7 +117,6 @@ def learn(
             optimizer.param_groups[0]["lr"] = rate
             optimizer.step()
         yield loss.item()
-    model.eval()
 
 
 def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:

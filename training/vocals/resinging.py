@@ -13,8 +13,8 @@ from scipy.ndimage import median_filter, uniform_filter1d
 from scipy.signal import find_peaks
 
 from musiclib.vocals.features import SAMPLE_RATE
-from training.vocals.clips import Clip, cached, to_int16
-from training.vocals.effects import Random
+from training.vocals.clips import Clip, cached, levelled, to_int16
+from training.vocals.effects import Random, together
 from training.vocals.speech import voice_clip
 
 # The length of what is made from each set's clips, as a multiple of theirs.
@@ -42,7 +42,7 @@ def _resung(clip: Clip, seed: int) -> np.ndarray:
         start = random.integers(len(clip.voice) - size)
         sound = parselmouth.Sound(clip.voice[start : start + size] / 2**15, SAMPLE_RATE)
         if len(phrase := _sing(sound, random, spoken=clip.set == "speech")):
-            phrases += [phrase / (phrase.std() * 15), np.zeros(SAMPLE_RATE // 10)]
+            phrases += [levelled(phrase), np.zeros(SAMPLE_RATE // 10)]
     return to_int16(np.concatenate(phrases))
 
 
@@ -84,8 +84,7 @@ def _sing(sound: parselmouth.Sound, random: Random, *, spoken: bool) -> np.ndarr
         call([manipulation, _tier("Pitch", source_s, line_hz)], "Replace pitch tier")
         part = call(manipulation, "Get resynthesis (overlap-add)").values[0]
         parts.append(np.roll(part, random.integers(600)) * random.uniform(0.5, 1))
-    length = min(map(len, parts))
-    return np.sum([part[:length] for part in parts], axis=0)
+    return together(parts)
 
 
 def _stretch(vowels: np.ndarray, frames: int, random: Random, *, spoken: bool) -> np.ndarray:

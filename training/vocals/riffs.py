@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from training.vocals.clips import Clip, cached, instrumental, to_int16
-from training.vocals.effects import Random, reverberate
+from training.vocals.clips import Clip, cached, instrumental, levelled, to_int16
+from training.vocals.effects import Random, reverberate, together
 from training.vocals.sampler import CLEAN_GUITARS, DRUMS, SOUNDFONTS, Sampler
 
 _RIFFS_PER_SOUNDFONT = 70
@@ -29,7 +29,7 @@ def _riffs(package: str, seed: int) -> np.ndarray:
     sampler, random = Sampler(package), np.random.default_rng(seed)
     riffs = [_band(sampler, random) for _ in range(_RIFFS_PER_SOUNDFONT)]
     sampler.synth.delete()
-    return to_int16(np.concatenate([riff / (riff.std() * 15) for riff in riffs]))
+    return to_int16(np.concatenate([levelled(riff) for riff in riffs]))
 
 
 def _band(sampler: Sampler, random: Random) -> np.ndarray:
@@ -58,8 +58,7 @@ def _band(sampler: Sampler, random: Random) -> np.ndarray:
         play(_BASS, bass) * random.uniform(0, 0.9),
         play(DRUMS, _beat(random)) * random.uniform(0, 1.3),
     ]
-    length = min(map(len, parts))
-    mix = np.sum([part[:length] for part in parts], axis=0)
+    mix = together(parts)
     return reverberate(mix, random) if random.random() < 0.3 else mix
 
 

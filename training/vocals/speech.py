@@ -9,7 +9,7 @@ import numpy as np
 
 from musiclib.audio.decode import decode
 from musiclib.vocals.features import SAMPLE_RATE
-from training.vocals.clips import SAMPLES_PER_LABEL, Clip, cached, to_int16
+from training.vocals.clips import SAMPLES_PER_LABEL, Clip, cached, levelled, to_int16
 from training.vocals.debian import package_files
 
 # Each package, and a part of the paths of its speech.
@@ -61,7 +61,7 @@ def _phrases(package: str) -> np.ndarray:
         phrase = _read(paths[at])
         if len(sounding := np.flatnonzero(_sounding(phrase)) * SAMPLES_PER_LABEL) > 20:
             phrase = phrase[sounding[0] : sounding[-1] + 3 * SAMPLES_PER_LABEL]
-            phrases[at] = phrase / (phrase.std() * 15)
+            phrases[at] = levelled(phrase)
             if (length := length + len(phrase)) > _PACKAGE_S * SAMPLE_RATE:
                 break
     return to_int16(np.concatenate([phrases[at] for at in sorted(phrases)]))
