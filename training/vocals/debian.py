@@ -10,11 +10,20 @@ from musiclib.files import cache_folder
 
 def package_files(package: str, endings: tuple[str, ...]) -> list[Path]:
     """The files with these endings in a package, which ``apt-get`` fetches the first time."""
-    folder = cache_folder("debian") / package
+    folder = _folder(package)
     if not folder.exists():
         _unpack(package, folder)
     found = (path for path in folder.rglob("*") if not path.is_symlink())
     return sorted(path for path in found if path.name.endswith(endings))
+
+
+def path_in(package: str, file: Path) -> Path:
+    """Where the package puts this file, whatever the cache folder is called."""
+    return file.relative_to(_folder(package))
+
+
+def _folder(package: str) -> Path:
+    return cache_folder("debian") / package
 
 
 def _unpack(package: str, folder: Path) -> None:

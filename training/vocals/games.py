@@ -10,7 +10,7 @@ import numpy as np
 from musiclib.audio.decode import decode_blocks
 from musiclib.vocals.features import SAMPLE_RATE
 from training.vocals.clips import Clip, cached, instrumental, sound, to_int16
-from training.vocals.debian import package_files
+from training.vocals.debian import package_files, path_in
 
 TRAINED_ON = (
     "ardentryst",
@@ -90,7 +90,8 @@ def _tracks(package: str, set_name: str) -> Iterator[Clip]:
     tracks = {
         path.name: path
         for path in paths
-        if path.stat().st_size > _SHORTEST_BYTES and not _NOT_MUSIC & {*path.parts}
+        if path.stat().st_size > _SHORTEST_BYTES
+        and not _NOT_MUSIC & {*path_in(package, path).parts}
     }
     for name, path in tracks.items():
         samples = cached(f"{package} {name} {_LONGEST_S}", partial(_opening, path))

@@ -10,7 +10,7 @@ import numpy as np
 from musiclib.audio.decode import decode
 from musiclib.vocals.features import SAMPLE_RATE
 from training.vocals.clips import SAMPLES_PER_LABEL, Clip, cached, levelled, to_int16
-from training.vocals.debian import package_files
+from training.vocals.debian import package_files, path_in
 
 # Each package, and a part of the paths of its speech.
 PACKAGES = {
@@ -52,9 +52,9 @@ def _phrases(package: str) -> np.ndarray:
     paths = [
         path
         for path in package_files(package, (".ogg", ".opus", ".wav", ".g722"))
-        if PACKAGES[package] in str(path)
+        if PACKAGES[package] in str(path_in(package, path))
         and 0 < path.stat().st_size < _LONGEST_BYTES
-        and not any(word in str(path) for word in _NOT_SPEECH)
+        and not any(word in str(path_in(package, path)) for word in _NOT_SPEECH)
     ]
     phrases, length = {}, 0
     for at in np.random.default_rng(0).permutation(len(paths)):
