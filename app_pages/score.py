@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from musiclib.score.image import song_image
+from musiclib.score.image.song import song_image
 from musiclib.score.theory import ALL_KEYS
 from musiclib.ui.music import downloads, score_player, sheet_music
 from musiclib.ui.page import intro, problems, remember

@@ -1,4 +1,4 @@
-"""Run benchmarks, and write their figures to the results file and the results page."""
+"""Run benchmarks, and write their figures to the results files and the results page."""
 
 import json
 import os
@@ -9,27 +9,10 @@ from pathlib import Path
 
 import click
 
-from musiclib.evidence import RESULTS_FILE, Benchmark, Figure, read_results
+from musiclib.evidence import TITLES, Benchmark, Figure, read_results, results_file
 from musiclib.files import replace_file
 
 RESULTS_PAGE = Path(__file__).parents[1] / "docs" / "results.md"
-
-# Each is a module here whose ``run()`` returns its figures.
-TITLES = {
-    "reading": "Reading scores",
-    "keys": "Finding the key",
-    "reading_speed": "Reading speed",
-    "markov": "Predicting and generating melodies",
-    "markov_speed": "Markov speed",
-    "harmony": "Harmony experiments",
-    "harmony_speed": "Harmony speed",
-    "vocals": "Vocal detection",
-    "vocals_speed": "Vocal detection speed",
-    "pages": "Page speed",
-    "commands": "Command and call speed",
-    "classroom": "A class of thirty",
-    "install": "Installing",
-}
 
 
 def table(figure: Figure) -> str:
@@ -40,7 +23,7 @@ def table(figure: Figure) -> str:
 
 def page(results: list[Benchmark]) -> str:
     sections = [
-        "# Results\n\n`python -m benchmarks` writes this page and `musiclib/data/results.json`, "
+        "# Results\n\n`python -m benchmarks` writes this page and `musiclib/data/results`, "
         "which the Evidence page draws. It needs the `bench` extra, and the outside data in "
         "`MUSICLIB_TEST_DATA`.\n"
     ]
@@ -63,12 +46,10 @@ def main(names: tuple[str, ...]) -> None:
     for name in names or TITLES:
         figures = import_module(f"benchmarks.{name}").run()
         click.echo("\n".join(map(table, figures)))
-        by_name = {each.name: each for each in read_results()}
-        by_name[name] = Benchmark(name, TITLES[name], machine(), figures)
-        results = [by_name[each] for each in TITLES if each in by_name]
-        text = json.dumps([asdict(each) for each in results], indent=1, ensure_ascii=False)
-        replace_file(RESULTS_FILE, f"{text}\n".encode())
-        replace_file(RESULTS_PAGE, page(results).encode())
+        result = Benchmark(name, TITLES[name], machine(), figures)
+        text = json.dumps(asdict(result), indent=1, ensure_ascii=False)
+        replace_file(results_file(name), f"{text}\n".encode())
+        replace_file(RESULTS_PAGE, page(read_results()).encode())
 
 
 if __name__ == "__main__":

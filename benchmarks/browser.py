@@ -28,6 +28,7 @@ CHROMIUM_OPTIONS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # nothing leaves this machine
 ]
 _IS_SETTLED = """() => document.querySelector('h1')
     && document.querySelector('[data-test-script-state="notRunning"]')

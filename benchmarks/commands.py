@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.timing import run_command, run_python, seconds
 from musiclib.convert import write_score
 from musiclib.evidence import Figure, Row
+from musiclib.score.io.read import read_score
 from musiclib.score.model import Score
-from musiclib.score.read import read_score
 from training.outside_data import data_folder
 
 # A command and the call that does the same. FILE is one score, FOLDER many, and SONG a recording.

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from musiclib.evidence import Figure, Row
-from musiclib.harmony.analogy import angles_by_steps
-from musiclib.harmony.experiments import Experiments, shipped_experiments
-from musiclib.harmony.keys import MODES, TARGET_CORRELATION, preludes
-from musiclib.harmony.replace import share_in_key, shares_in_key
+from musiclib.harmony.experiments.analogy import angles_by_steps
+from musiclib.harmony.experiments.keys import MODES, TARGET_CORRELATION, preludes
+from musiclib.harmony.experiments.replace import share_in_key, shares_in_key
+from musiclib.harmony.experiments.suite import Experiments, shipped_experiments
 from musiclib.harmony.settings import OURS
 from musiclib.harmony.slices import beat_slices
 from musiclib.harmony.storage import CONTROLS, LABELS
 from musiclib.harmony.train import train_on_slices
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
+from musiclib.score.io.read import read_score
 from musiclib.score.model import Ints
-from musiclib.score.read import read_score
 from musiclib.score.theory import Key
 from training.harmony import without_quotations
 from training.outside_data import data_folder

@@ -21,7 +21,7 @@ from musiclib.files import find_files
 from musiclib.harmony.settings import EmbeddingSettings
 from musiclib.harmony.slices import SILENCE, beat_slices, transposed
 from musiclib.harmony.storage import load_embedding
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
 from training.outside_data import data_folder
 
 SAMPLE_EVERY = 30

@@ -15,7 +15,7 @@ from musiclib.markov.evaluation import evaluate
 from musiclib.markov.lab import ARTICLE_SIZES, ORDERS, Curve, shipped_lab
 from musiclib.markov.recipe import Recipe
 from musiclib.markov.repertoire import Repertoire
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
 from training.folk_songs import folk_songs
 from training.outside_data import data_folder

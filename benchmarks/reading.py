@@ -20,10 +20,10 @@ from musiclib.evidence import Figure, Row
 from musiclib.files import find_files
 from musiclib.limits import COMMAND_LIMITS
 from musiclib.parallel import map_files
-from musiclib.score.batch import read_files
-from musiclib.score.formats.musicxml import read_compressed_musicxml, read_musicxml
-from musiclib.score.read import parse_scores, read_score
-from musiclib.score.repeats import playing_order
+from musiclib.score.io.batch import read_files
+from musiclib.score.io.musicxml import read_compressed_musicxml, read_musicxml
+from musiclib.score.io.read import parse_scores, read_score
+from musiclib.score.io.repeats import playing_order
 from training.outside_data import data_folder
 
 SAME = "Every note the same"

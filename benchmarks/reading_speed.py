@@ -14,8 +14,8 @@ import pretty_midi
 from benchmarks.timing import run_python, seconds
 from musiclib.corpus.builtin import BUILTIN_SETS, builtin_piece, builtin_set, corpus_folder
 from musiclib.evidence import Figure, Row
-from musiclib.score.read import read_score
-from musiclib.score.write import score_bytes
+from musiclib.score.io.read import read_score
+from musiclib.score.io.write import score_bytes
 from training.outside_data import data_folder
 
 _SAMPLE = 30

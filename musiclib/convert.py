@@ -5,10 +5,10 @@ from pathlib import PurePath
 from musiclib.audio.synth import SAMPLE_RATE, midi_program, synthesize
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, replace_file
+from musiclib.score.io.read import read_score
+from musiclib.score.io.write import WRITTEN_SUFFIXES, score_bytes
 from musiclib.score.model import Score
-from musiclib.score.read import read_score
 from musiclib.score.theory import Key
-from musiclib.score.write import WRITTEN_SUFFIXES, score_bytes
 
 SOUND_SUFFIXES = (".wav", ".mp3")
 

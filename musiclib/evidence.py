@@ -1,12 +1,28 @@
-"""The results file: every measured figure, as the benchmark command writes it."""
+"""Every measured figure, as the benchmark command writes it: a file for each benchmark."""
 
 import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from musiclib.files import PACKAGE_DATA
 
-RESULTS_FILE = PACKAGE_DATA / "results.json"
+# Each is a module in ``benchmarks``, whose ``run()`` returns its figures.
+TITLES = {
+    "reading": "Reading scores",
+    "keys": "Finding the key",
+    "reading_speed": "Reading speed",
+    "markov": "Predicting and generating melodies",
+    "markov_speed": "Markov speed",
+    "harmony": "Harmony experiments",
+    "harmony_speed": "Harmony speed",
+    "vocals": "Vocal detection",
+    "vocals_speed": "Vocal detection speed",
+    "pages": "Page speed",
+    "commands": "Command and call speed",
+    "classroom": "A class of thirty",
+    "install": "Installing",
+}
 
 
 @dataclass(frozen=True)
@@ -39,13 +55,19 @@ class Benchmark:
     figures: list[Figure]
 
 
+def results_file(name: str) -> Path:
+    """Where the figures of one of ``TITLES`` are kept."""
+    return PACKAGE_DATA / "results" / f"{name}.json"
+
+
 def read_results() -> list[Benchmark]:
-    """Every benchmark in the results file."""
+    """Every benchmark that has been run."""
 
     def figure(fields: dict) -> Figure:
         return replace(Figure(**fields), rows=[Row(**row) for row in fields["rows"]])
 
+    files = filter(Path.exists, map(results_file, TITLES))
     return [
         Benchmark(**fields | {"figures": [figure(each) for each in fields["figures"]]})
-        for fields in json.loads(RESULTS_FILE.read_bytes())
+        for fields in (json.loads(file.read_bytes()) for file in files)
     ]

@@ -1,6 +1,6 @@
 """Shorthand for writing small MusicXML scores, and for comparing notes."""
 
-from musiclib.score.read import parse_scores
+from musiclib.score.io.read import parse_scores
 
 START = '<barline location="left"><repeat direction="forward"/></barline>'
 END = '<barline><repeat direction="backward"/></barline>'

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from musiclib.corpus.catalogue import CATALOGUE_FILE, Entry, words
 from musiclib.files import replace_file
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
 from training.outside_data import data_folder, read_table
 
 _FULL_NAMES = (

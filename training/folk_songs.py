@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from musiclib.corpus.builtin import corpus_folder
+from musiclib.score.io.read import parse_scores
 from musiclib.score.model import Score
-from musiclib.score.read import parse_scores
 
 # The benchmarks report on songs from these regions, so nothing is trained or tuned on them.
 REPORTED_REGIONS = {"Alsace": rb"(?m)^O:.*Elsass", "Shanxi": rb"(?m)^O:.*Shanxi"}

@@ -12,9 +12,9 @@ from musiclib.harmony.settings import OURS, PAPER
 from musiclib.harmony.slices import SILENCE, beat_slices, transposed
 from musiclib.harmony.storage import shipped_file
 from musiclib.harmony.train import train_on_slices
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
+from musiclib.score.io.read import read_score
 from musiclib.score.model import Ints
-from musiclib.score.read import read_score
 from musiclib.score.theory import Key
 from training.outside_data import data_folder, read_table
 

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.files import replace_file
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
 from musiclib.score.key import WEIGHTS_FILE, key_cues, key_scores, texture
 from musiclib.score.melody import melody
 from musiclib.score.model import Score

@@ -30,7 +30,7 @@ def convert(
     or .mp3.
     """
     from musiclib.convert import convert_file
-    from musiclib.score.batch import read_scores
+    from musiclib.score.io.batch import read_scores
     from musiclib.score.theory import Key
 
     scores = read_scores([source])

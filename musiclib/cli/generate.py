@@ -47,7 +47,7 @@ def generate(
     from musiclib.markov.recipe import Recipe
     from musiclib.markov.repertoire import Repertoire
     from musiclib.markov.typed import parse_notes
-    from musiclib.score.read import SCORE_SUFFIXES, read_score
+    from musiclib.score.io.read import SCORE_SUFFIXES, read_score
     from musiclib.score.theory import Key, Meter
 
     output_suffix(output)

@@ -68,8 +68,8 @@ def train(paths: tuple[str, ...], output: str, paper: bool, **options: Any) -> N
 def report(embedding: str, piece: str | None, as_json: bool) -> None:
     """Run the paper's experiments, beside both controls."""
     from musiclib.corpus.builtin import builtin_piece
-    from musiclib.harmony.report import harmony_report
-    from musiclib.score.read import read_score
+    from musiclib.harmony.experiments.report import harmony_report
+    from musiclib.score.io.read import read_score
 
     score = read_score(piece) if piece else builtin_piece("Chopin: Mazurka, Op. 6 No. 2")
     result = harmony_report(embedding, piece=score)
@@ -95,9 +95,9 @@ def export(embedding: str, output: str) -> None:
 def replace(score: str, embedding: str, output: str, neighbours: int) -> None:
     """Swap every slice of a score for a near one."""
     from musiclib.convert import write_score
-    from musiclib.harmony.replace import replace_slices
+    from musiclib.harmony.experiments.replace import replace_slices
     from musiclib.harmony.storage import load_embedding
-    from musiclib.score.read import read_score
+    from musiclib.score.io.read import read_score
 
     result = replace_slices(read_score(score), load_embedding(embedding), neighbours=neighbours)
     write_score(result.score, output, polyphonic=True)

@@ -18,7 +18,7 @@ def training_scores(paths: Sequence[str]) -> "list[Score]":
     A file that cannot be read is named on standard error, and the rest go on.
     """
     from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, builtin_set
-    from musiclib.score.batch import read_scores
+    from musiclib.score.io.batch import read_scores
 
     paths = paths or [DEFAULT_SET]
     sets = [path for path in paths if path in BUILTIN_SETS and not Path(path).exists()]

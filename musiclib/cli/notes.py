@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def notes(paths: tuple[str, ...], as_json: bool, every_piece: bool) -> None:
     """Print a score's title, key and the notes that are played."""
     from musiclib.errors import MusiclibError
-    from musiclib.score.batch import read_files
+    from musiclib.score.io.batch import read_files
 
     failed = False
     for file, result in read_files(paths, progress=True):

@@ -10,8 +10,8 @@ from string import capwords
 
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
+from musiclib.score.io.read import parse_scores, read_score
 from musiclib.score.model import Score
-from musiclib.score.read import parse_scores, read_score
 
 SET_SIZE = 120
 

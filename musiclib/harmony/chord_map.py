@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from musiclib.harmony.analogy import TRIADS
 from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.experiments.analogy import TRIADS
 from musiclib.harmony.names import parse_chord
 from musiclib.score.model import Floats, Ints
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.harmony.embedding import Embedding, unit
-from musiclib.harmony.keys import MODES, key_centroids, preludes
+from musiclib.harmony.experiments.keys import MODES, key_centroids, preludes
 from musiclib.harmony.slices import transposed
 from musiclib.score.model import Floats, Ints
 from musiclib.score.theory import Key

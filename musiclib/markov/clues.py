@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from musiclib.markov.line import TICKS_PER_QUARTER, Line
-from musiclib.score.columns import REST
+from musiclib.score.image.columns import REST
 from musiclib.score.model import Ints
 
 Clues = dict[str, Ints]

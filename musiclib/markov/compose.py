@@ -21,7 +21,7 @@ from musiclib.markov.recipe import (
 from musiclib.markov.repertoire import Repertoire
 from musiclib.markov.sampler import Sampler
 from musiclib.markov.voices import ChordRules
-from musiclib.score.columns import REST
+from musiclib.score.image.columns import REST
 from musiclib.score.melody import melody
 from musiclib.score.model import DEFAULT_TEMPO_BPM, BarRun, Score
 from musiclib.score.theory import Key, Meter

@@ -12,7 +12,7 @@ from musiclib.markov.line import TICKS_PER_QUARTER, Line
 from musiclib.markov.panel import ESCAPE, PITCH_PANEL
 from musiclib.markov.plain import START
 from musiclib.markov.predictors import Listener, PlainPredictor, column_symbols
-from musiclib.score.columns import REST, as_fraction
+from musiclib.score.image.columns import REST, as_fraction
 from musiclib.score.model import Floats, Ints
 
 _SHOWN = 8

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from musiclib.score.columns import REST, melody_columns
+from musiclib.score.image.columns import REST, melody_columns
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.score.theory import Key
 

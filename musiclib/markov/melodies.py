@@ -9,7 +9,7 @@ from musiclib.markov.copying import RunIndex
 from musiclib.markov.line import Line
 from musiclib.markov.predictors import PITCHES
 from musiclib.markov.steering import cadence_pulls, mode_pull
-from musiclib.score.columns import REST, Columns
+from musiclib.score.image.columns import REST, Columns
 from musiclib.score.model import Floats, Ints, Score
 from musiclib.score.theory import Key, pitch_name
 

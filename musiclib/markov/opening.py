@@ -9,7 +9,7 @@ from musiclib.markov.frame import Frame
 from musiclib.markov.line import TICKS_PER_QUARTER, to_ticks
 from musiclib.markov.predictors import PITCHES
 from musiclib.markov.recipe import DEFAULT_BARS, MAX_BARS
-from musiclib.score.columns import REST, melody_columns
+from musiclib.score.image.columns import REST, melody_columns
 from musiclib.score.melody import melody
 from musiclib.score.model import EPSILON_QUARTERS, Score
 from musiclib.score.theory import ALL_KEYS, Key

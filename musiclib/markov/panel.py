@@ -21,7 +21,7 @@ from musiclib.markov.counts import (
 )
 from musiclib.markov.line import Line
 from musiclib.markov.viewpoints import PITCH_VIEWPOINTS, RHYTHM_VIEWPOINTS, Viewpoint
-from musiclib.score.columns import REST
+from musiclib.score.image.columns import REST
 from musiclib.score.model import Ints
 
 ESCAPE = 4.0  # see ``blend``; chosen on the same songs as the viewpoints

@@ -14,7 +14,7 @@ from musiclib.markov.line import LONGEST_TICKS, Line
 from musiclib.markov.mixer import shipped_mixer
 from musiclib.markov.panel import PITCH_PANEL, RHYTHM_PANEL, Evidence, Opinions, Panel
 from musiclib.markov.plain import PlainModel
-from musiclib.score.columns import REST
+from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
 PITCHES = 128

@@ -11,7 +11,7 @@ from musiclib.markov.melodies import MelodyRules
 from musiclib.markov.predictors import Predictor
 from musiclib.markov.recipe import Recipe
 from musiclib.markov.voices import ChordRules
-from musiclib.score.columns import REST
+from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
 UNCHOSEN = 0  # stands for a draft's last sound or length

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from musiclib.markov.copying import RunIndex
 from musiclib.markov.line import Line
 from musiclib.markov.steering import cadence_pulls, mode_pull
-from musiclib.score.chords import ChordColumn, Voice, chord_columns, chord_notes
-from musiclib.score.columns import REST
+from musiclib.score.image.chords import ChordColumn, Voice, chord_columns, chord_notes
+from musiclib.score.image.columns import REST
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.score.theory import Key, pitch_name
 

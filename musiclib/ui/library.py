@@ -14,8 +14,8 @@ from musiclib.corpus.download import LAYOUT_VERSION, Patience, download_scores, 
 from musiclib.errors import MusiclibError
 from musiclib.files import cache_folder, trim_folder
 from musiclib.limits import MEGABYTE, PAGE_LIMITS
+from musiclib.score.io.read import parse_scores, score_file_bytes
 from musiclib.score.model import Score
-from musiclib.score.read import parse_scores, score_file_bytes
 from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.page import heavy, plain, problems, remember
 from musiclib.ui.shelf import shelve, show_piece

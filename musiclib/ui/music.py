@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from musiclib.convert import file_bytes
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
-from musiclib.score.engrave import engrave
-from musiclib.score.image import LIT, RED, SongImage, song_image
+from musiclib.score.image.shades import DIMMEST
+from musiclib.score.image.song import LIT, RED, SongImage, song_image
+from musiclib.score.io.engrave import engrave
 from musiclib.score.model import Score
-from musiclib.score.shades import DIMMEST
 from musiclib.score.theory import pitch_name
 from musiclib.ui.page import heavy, in_turn, on_phone, problems, remember
 from musiclib.ui.player import BACKGROUND, Mark, Picture, player

@@ -9,8 +9,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
+from musiclib.score.io.read import parse_scores
 from musiclib.score.model import Score
-from musiclib.score.read import parse_scores
 from musiclib.score.theory import Key
 from musiclib.ui.page import heavy, plain
 

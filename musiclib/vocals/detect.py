@@ -13,8 +13,8 @@ from musiclib.audio.decode import decode_blocks
 from musiclib.errors import MusiclibError
 from musiclib.files import PACKAGE_DATA, StrPath
 from musiclib.limits import COMMAND_LIMITS, Limits
-from musiclib.vocals import network, yamnet
 from musiclib.vocals.blocks import with_context
+from musiclib.vocals.detectors import network, yamnet
 from musiclib.vocals.features import SAMPLE_RATE, SAMPLES_PER_STEP, STEPS_PER_S
 from musiclib.vocals.timeline import Segment, Timeline
 from musiclib.vocals.viterbi import viterbi

@@ -4,7 +4,7 @@ from benchmarks.browser import loudness, settle
 from musiclib.convert import write_score
 from musiclib.corpus.builtin import builtin_set, corpus_folder
 from musiclib.markov.compose import generate
-from musiclib.score.read import read_score
+from musiclib.score.io.read import read_score
 
 
 def picture(page, index=0):

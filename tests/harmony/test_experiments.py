@@ -8,21 +8,21 @@ from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
 
 from musiclib import Key, MusiclibError, Score, read_score
-from musiclib.harmony.analogy import (
+from musiclib.harmony.chord_map import map_positions
+from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.experiments.analogy import (
     TRIADS,
     analogy_accuracy,
     fit_rotation,
     progression_angles,
     solve_analogy,
 )
-from musiclib.harmony.chord_map import map_positions
-from musiclib.harmony.chords import NUMERALS, chord_distances
-from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.experiments.chords import NUMERALS, chord_distances
+from musiclib.harmony.experiments.keys import MODES, key_distances, preludes
+from musiclib.harmony.experiments.replace import replace_slices, share_in_key, substitutes
+from musiclib.harmony.experiments.report import harmony_report
 from musiclib.harmony.key_path import key_path
-from musiclib.harmony.keys import MODES, key_distances, preludes
 from musiclib.harmony.names import chord_name, parse_chord
-from musiclib.harmony.replace import replace_slices, share_in_key, substitutes
-from musiclib.harmony.report import harmony_report
 from musiclib.harmony.slices import beat_slices, transposed
 from musiclib.harmony.storage import load_embedding
 from training.harmony import prelude_slices

@@ -6,7 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from musiclib import Score
-from musiclib.harmony.experiments import Experiments
+from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.settings import EmbeddingSettings
 from musiclib.harmony.train import train_embedding
 

@@ -6,8 +6,8 @@ import pytest
 from musiclib import MusiclibError, Score
 from musiclib.corpus.builtin import builtin_set
 from musiclib.harmony import train
-from musiclib.harmony.chords import chord_distances
-from musiclib.harmony.keys import key_distances, preludes
+from musiclib.harmony.experiments.chords import chord_distances
+from musiclib.harmony.experiments.keys import key_distances, preludes
 from musiclib.harmony.names import parse_chord
 from musiclib.harmony.settings import EmbeddingSettings
 from musiclib.harmony.slices import transposed

@@ -12,7 +12,7 @@ from musiclib.markov.explain import explain
 from musiclib.markov.recipe import Recipe
 from musiclib.markov.repertoire import Repertoire
 from musiclib.markov.typed import parse_notes
-from musiclib.score.image import song_image
+from musiclib.score.image.song import song_image
 from musiclib.score.melody import melody
 from musiclib.score.model import Score
 from musiclib.score.theory import ALL_KEYS, Key, Meter

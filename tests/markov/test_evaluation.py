@@ -9,7 +9,7 @@ from musiclib.markov.evaluation import evaluate
 from musiclib.markov.line import Line
 from musiclib.markov.mixer import Mixer, shipped_mixer
 from musiclib.markov.panel import PITCH_PANEL, RHYTHM_PANEL, Evidence, Opinions
-from musiclib.score.batch import read_scores
+from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
 from musiclib.score.theory import Key
 

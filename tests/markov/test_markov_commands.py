@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from musiclib.cli import main
 from musiclib.corpus.builtin import builtin_set, corpus_folder
 from musiclib.markov.compose import generate
-from musiclib.score.read import read_score
+from musiclib.score.io.read import read_score
 
 
 def run(*arguments):

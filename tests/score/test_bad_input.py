@@ -10,8 +10,8 @@ from PIL import Image
 from musiclib import MusiclibError, read_score, read_scores
 from musiclib.convert import file_bytes
 from musiclib.limits import PAGE_LIMITS
-from musiclib.score import batch
-from musiclib.score.read import parse_scores
+from musiclib.score.io import batch
+from musiclib.score.io.read import parse_scores
 from tests.notation import END, START, musicxml, note, parse, rows
 
 GOOD = musicxml([START + note("C", 2) + note("E", 2), note("G") + END])

@@ -7,8 +7,8 @@ from hypothesis import given
 from PIL import Image, PngImagePlugin
 
 from musiclib import Key, MusiclibError, Score, melody, read_score, song_image
-from musiclib.score.chords import chord_columns, chord_notes
-from musiclib.score.shades import DIMMEST, LENGTHS_QUARTERS, shade
+from musiclib.score.image.chords import chord_columns, chord_notes
+from musiclib.score.image.shades import DIMMEST, LENGTHS_QUARTERS, shade
 from tests.notation import parse, rows
 from tests.score.strategies import melodies, textures
 

@@ -4,7 +4,7 @@ import pytest
 from benchmarks.oracles import music21_notes, rounded
 from musiclib import read_score
 from musiclib.corpus.builtin import corpus_folder
-from musiclib.score.read import parse_scores
+from musiclib.score.io.read import parse_scores
 from tests.notation import letters, parse, rows
 
 

@@ -13,8 +13,8 @@ from musiclib import MusiclibError, Score, write_score
 from musiclib.audio import soundfont, synth
 from musiclib.convert import file_bytes
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece
-from musiclib.score.engrave import engrave
-from musiclib.score.notation import spelling
+from musiclib.score.io.engrave import engrave
+from musiclib.score.io.notation import spelling
 from musiclib.score.theory import ALL_KEYS, Key
 from tests.notation import parse, rows
 from tests.score.strategies import COMMON_LENGTHS, melodies, textures

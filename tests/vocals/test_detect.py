@@ -3,9 +3,9 @@ import pytest
 
 from musiclib.audio.decode import decode
 from musiclib.errors import MusiclibError
-from musiclib.vocals import network
 from musiclib.vocals.clusters import window_map
 from musiclib.vocals.detect import Analysis, Calibration, analyse_vocals, detect_vocals
+from musiclib.vocals.detectors import network
 from musiclib.vocals.labels import parse_labels
 
 

@@ -9,8 +9,8 @@ from musiclib.audio.decode import decode
 from musiclib.errors import MusiclibError
 from musiclib.vocals import features
 from musiclib.vocals.detect import detect_vocals, shipped_calibration
+from musiclib.vocals.detectors.network import MODEL_FILE
 from musiclib.vocals.labels import write_labels
-from musiclib.vocals.network import MODEL_FILE
 from musiclib.vocals.timeline import Segment
 from training.vocals import effects, folds, mixing
 from training.vocals.clips import Clip, corrected_clips, flags, labelled_clips, to_int16

@@ -7,8 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from musiclib.errors import MusiclibError
-from musiclib.vocals import yamnet
 from musiclib.vocals.detect import detect_vocals
+from musiclib.vocals.detectors import yamnet
 
 
 @pytest.fixture

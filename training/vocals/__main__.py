@@ -11,8 +11,8 @@ import torch
 from musiclib.errors import MusiclibError
 from musiclib.files import replace_file
 from musiclib.vocals.detect import CALIBRATION_FILE
-from musiclib.vocals.network import MODEL_FILE
-from musiclib.vocals.yamnet import REGRESSOR_FILE
+from musiclib.vocals.detectors.network import MODEL_FILE
+from musiclib.vocals.detectors.yamnet import REGRESSOR_FILE
 from training.vocals import folds, regressor, stages
 from training.vocals.clips import FOLDS, Clip, corrected_clips, labelled_clips
 from training.vocals.export import export

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from musiclib.vocals import network
 from musiclib.vocals.detect import analyse_samples
+from musiclib.vocals.detectors import network
 from training.vocals.clips import Clip
 from training.vocals.scoring import UNCALIBRATED, Trial
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from musiclib.vocals import yamnet
 from musiclib.vocals.detect import analyse_samples
+from musiclib.vocals.detectors import yamnet
 from musiclib.vocals.features import SAMPLE_RATE
 from training.vocals.clips import FOLDS, LABELS_PER_S, Clip, cached
 from training.vocals.scoring import UNCALIBRATED, Trial

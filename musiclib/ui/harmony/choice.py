@@ -3,7 +3,7 @@
 import streamlit as st
 
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.experiments import Experiments, shipped_experiments
+from musiclib.harmony.experiments.suite import Experiments, shipped_experiments
 
 _OWN, _SWITCH_TO_OWN = "_harmony-own", "_harmony-switch"
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from musiclib.harmony import findings
-from musiclib.harmony.analogy import PROGRESSIONS, TRIADS, solve_analogy
-from musiclib.harmony.chords import FAR, NEAR, NUMERALS, numeral_triads
 from musiclib.harmony.embedding import Neighbour
-from musiclib.harmony.experiments import Experiments, with_controls
-from musiclib.harmony.keys import MODES, circle
+from musiclib.harmony.experiments import findings
+from musiclib.harmony.experiments.analogy import PROGRESSIONS, TRIADS, solve_analogy
+from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_triads
+from musiclib.harmony.experiments.keys import MODES, circle
+from musiclib.harmony.experiments.suite import Experiments, with_controls
 from musiclib.harmony.names import FIFTHS, chord_name, triad
 from musiclib.harmony.slices import transposed
 from musiclib.score.theory import spell

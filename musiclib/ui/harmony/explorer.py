@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from musiclib.convert import file_bytes
-from musiclib.harmony.analogy import TRIADS
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.experiments import Experiments
+from musiclib.harmony.experiments.analogy import TRIADS
+from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.names import chord, exact_chords
 from musiclib.harmony.slices import SILENCE, SLICE_COUNT, pitch_classes, slice_of
 from musiclib.harmony.voicing import chord_score

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from musiclib.harmony.chords import FAR, NEAR, NUMERALS, numeral_triads
-from musiclib.harmony.experiments import Experiments
+from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_triads
+from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.names import chord_name
 from musiclib.score.theory import Mode
 from musiclib.ui.charts import PALETTE

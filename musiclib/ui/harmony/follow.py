@@ -5,7 +5,7 @@ import colorsys
 import numpy as np
 import streamlit as st
 
-from musiclib.harmony.experiments import Experiments
+from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.key_path import KeyPath, key_path
 from musiclib.harmony.names import chord_name
 from musiclib.harmony.slices import HOLDS, beat_edges_quarters, beat_slices

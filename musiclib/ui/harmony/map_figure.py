@@ -3,9 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from musiclib.harmony.analogy import TRIADS
 from musiclib.harmony.chord_map import map_positions
 from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.experiments.analogy import TRIADS
 from musiclib.harmony.names import FIFTHS, Chord, chord
 from musiclib.score.model import Ints
 

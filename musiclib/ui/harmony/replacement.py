@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.experiments import Experiments, with_controls
-from musiclib.harmony.findings import replacement_finding
-from musiclib.harmony.replace import DEFAULT_NEIGHBOURS, replace_slices, shares_in_key
+from musiclib.harmony.experiments.findings import replacement_finding
+from musiclib.harmony.experiments.replace import DEFAULT_NEIGHBOURS, replace_slices, shares_in_key
+from musiclib.harmony.experiments.suite import Experiments, with_controls
 from musiclib.score.model import Score
 from musiclib.ui.charts import chart
 from musiclib.ui.harmony.experiments import CONTROLS_NOTE

@@ -6,8 +6,8 @@ import streamlit as st
 
 from musiclib.errors import MusiclibError
 from musiclib.harmony import export
-from musiclib.harmony.experiments import Experiments
-from musiclib.harmony.findings import chord_finding, key_finding
+from musiclib.harmony.experiments.findings import chord_finding, key_finding
+from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.settings import OURS, RANGES, EmbeddingSettings
 from musiclib.harmony.storage import embedding_bytes, parse_embedding
 from musiclib.harmony.train import require_gensim, train_embedding

@@ -9,7 +9,7 @@ from musiclib.ui.page import heavy, plain
 from musiclib.ui.vocals.picture import thinned, vocal_steps
 from musiclib.ui.vocals.recordings import Recording
 from musiclib.vocals.detect import analyse_vocals
-from musiclib.vocals.yamnet import yamnet_file
+from musiclib.vocals.detectors.yamnet import yamnet_file
 
 DETECTOR_NAMES = {"network": "Our network", "yamnet": "YAMNet"}
 

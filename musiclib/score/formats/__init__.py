@@ -1,1 +1,0 @@
-"""One module for each way in or out of a ``Score``."""

@@ -1,0 +1,1 @@
+"""Songs as images: columns, shades and PNG files."""

@@ -1,0 +1,1 @@
+"""Scores to and from files: readers, writers, repeats, quantizing and the cache."""

@@ -1,0 +1,167 @@
+"""Reading Humdrum's ``**kern`` notation."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from musiclib.errors import MusiclibError
+from musiclib.limits import Limits
+from musiclib.score.io.sheet import TIE_START, TIE_STOP, Bar, Sheet, Staff
+from musiclib.score.model import EPSILON_QUARTERS
+from musiclib.score.theory import LETTER_SEMITONES, Key, Meter
+
+_LONG_VALUES = {"0": 8.0, "00": 16.0, "000": 32.0}
+
+
+def read_kern(text: str, limits: Limits) -> Iterator[Sheet]:
+    """Yield each piece in the file."""
+    piece = _Piece()
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.startswith("**") and piece.is_finished:
+            yield piece.finish()
+            piece = _Piece()
+        try:
+            piece.read_line(line.rstrip())
+        except (ValueError, ArithmeticError) as error:
+            raise MusiclibError(f"Line {number} is not valid kern, or is cut short.") from error
+        limits.check_notes(len(piece.sheet.notes) // 6 + len(piece.sheet.bars))
+    if not piece.is_finished:
+        raise MusiclibError("Its kern is cut short: the closing line of *- is missing.")
+    yield piece.finish()
+
+
+@dataclass
+class _Spine:
+    staff: int | None  # None for lyrics, dynamics, drums and the like
+    end_quarters: float = 0.0  # when its last note or rest ends, from the start of the bar
+
+
+class _Piece:
+    """One piece as it is read, a line (a moment in time) at a time."""
+
+    def __init__(self) -> None:
+        self.sheet = Sheet(bars=[Bar()])
+        self.spines: list[_Spine] = []
+        self.is_finished = False
+        self.time = 0.0
+        self.section_starts: dict[str, int] = {}
+        self.section_order: list[str] = []
+
+    def read_line(self, line: str) -> None:
+        tokens = re.split(r"\t+", line)
+        if title := re.match(r"!!! ?OTL[^:]*:(.*)", line):
+            self.sheet.title = self.sheet.title or title[1].strip()
+        elif not line or line.startswith("!") or self.is_finished:
+            return
+        elif not self.spines:
+            self.spines = [self._open(token) for token in tokens] if line.startswith("**") else []
+        elif line.startswith("="):
+            self._barline(tokens[0])
+        elif line.startswith("*"):
+            self._interpret(tokens)
+        else:
+            self._play(tokens)
+
+    def finish(self) -> Sheet:
+        self._end_bar()
+        self.sheet.bars.pop()
+        self.sheet.arrange(self.section_starts, self.section_order)
+        if self.sheet.form:  # the list of sections already spells out the repeats
+            self.sheet.bars = [replace(bar, repeat_times=0) for bar in self.sheet.bars]
+        return self.sheet
+
+    def _open(self, token: str) -> _Spine:
+        if token != "**kern":
+            return _Spine(None)
+        index = len(self.sheet.staves)
+        self.sheet.staves.append(Staff(f"Spine {index + 1}", 0, rank=-index))  # the bass is first
+        return _Spine(index)
+
+    def _end_bar(self) -> None:
+        if self.time:
+            self.sheet.bars[-1].filled_quarters = self.time
+            self.sheet.bars.append(Bar())
+            for spine in self.spines:
+                spine.end_quarters -= self.time
+            self.time = 0.0
+
+    def _barline(self, token: str) -> None:
+        self._end_bar()
+        if re.search(r":[|!]", token) and len(self.sheet.bars) > 1:
+            self.sheet.bars[-2].repeat_times = 2
+        self.sheet.bars[-1].starts_repeat |= bool(re.search(r"[|!]:", token))
+
+    def _play(self, tokens: list[str]) -> None:
+        ends = []
+        for spine, token in zip(self.spines, tokens, strict=True):
+            if spine.staff is not None and token != ".":
+                notes = _chord(token)
+                spine.end_quarters = self.time + notes[0][0]
+                ends.append(spine.end_quarters)
+                for duration, pitch, tie in notes:
+                    if duration and pitch is not None:
+                        bar = len(self.sheet.bars) - 1
+                        self.sheet.notes.extend((bar, self.time, duration, pitch, spine.staff, tie))
+            elif spine.end_quarters > self.time + EPSILON_QUARTERS:
+                ends.append(spine.end_quarters)
+        if any(s.staff is not None and t != "." for s, t in zip(self.spines, tokens, strict=True)):
+            self.time = min(ends)
+
+    def _interpret(self, tokens: list[str]) -> None:
+        spines: list[_Spine] = []
+        for index, (spine, token) in enumerate(zip(self.spines, tokens, strict=True)):
+            before = tokens[index - 1] if index else ""
+            if token == "*^":
+                spines += [spine, replace(spine)]
+            elif token == "*+":
+                spines += [spine, _Spine(None)]
+            elif token == before == "*x":
+                spines.insert(-1, spine)
+            elif token != "*-" and not token == before == "*v":
+                spines.append(self._open(token) if token.startswith("**") else spine)
+                if spine.staff is not None:
+                    self._read_setting(token, spine, self.sheet.staves[spine.staff])
+        self.spines, self.is_finished = spines, not spines
+
+    def _read_setting(self, token: str, spine: _Spine, staff: Staff) -> None:
+        sheet = self.sheet
+        if meter := re.fullmatch(r"\*M(\d+)/(\d+)", token):
+            self._end_bar()
+            count, unit = int(meter[1]), int(meter[2])
+            sheet.bars[-1].meter = Meter.if_playable(count if unit else 2 * count, unit or 1)
+        elif tempo := re.match(r"\*MM(\d+(\.\d+)?)", token):
+            sheet.bars[-1].set_tempo(self.time, float(tempo[1]))
+        elif token.startswith("*k["):
+            sheet.bars[-1].sharps = token.count("#") - token.count("-")
+        elif (key := re.fullmatch(r"\*([A-Ga-g][#-]?):", token)) and not sheet.notes:
+            sheet.known_key = Key.parse(key[1] + "m" * key[1].islower())
+        elif token.startswith('*I"'):
+            staff.name = token[3:] or staff.name
+        elif token == "*clefX":
+            spine.staff = None
+        elif token.startswith("*>["):
+            self.section_order = token[3:-1].split(",")
+        elif token.startswith("*>") and "[" not in token:
+            self._end_bar()
+            self.section_starts.setdefault(token[2:], len(sheet.bars) - 1)
+
+
+@lru_cache(maxsize=4096)
+def _chord(token: str) -> tuple[tuple[float, int | None, int], ...]:
+    """The (duration, pitch, tie flags) of each note. Rests lack pitch; grace notes, length."""
+    notes, duration = [], 0.0
+    for note in token.split() or [""]:
+        if value := re.search(r"(\d+)(?:%(\d+))?", note):
+            plain = _LONG_VALUES.get(value[1]) or 4 * int(value[2] or 1) / int(value[1])
+            duration = plain * (2 - 0.5 ** note.count("."))
+        pitch = None
+        if (name := re.search(r"([A-Ga-g])\1*", note)) and "r" not in note.lower():
+            octave = 4 + len(name[0]) if name[0].islower() else 5 - len(name[0])
+            pitch = 12 * octave + LETTER_SEMITONES[name[1].upper()]
+            pitch += note.count("#") - note.count("-")
+            if not 0 <= pitch <= 127:
+                raise ValueError(note)
+        tie = TIE_START * ("[" in note or "_" in note) | TIE_STOP * ("]" in note or "_" in note)
+        notes.append((0.0 if "q" in note.lower() else duration, pitch, tie))
+    return tuple(notes)

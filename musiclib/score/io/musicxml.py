@@ -1,0 +1,134 @@
+"""Reading MusicXML, partwise or timewise, plain or compressed, one bar in memory at a time."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+from lxml import etree
+
+from musiclib.errors import MusiclibError
+from musiclib.limits import Limits
+from musiclib.score.io.musicxml_part import Element, PartReader
+from musiclib.score.io.sheet import Sheet
+
+_ROOTS = ("score-partwise", "score-timewise")
+_BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}
+_CHUNK_BYTES = 1 << 16
+_LARGEST_BAR_BYTES = 10_000_000  # a bar's tree takes up to thirty times its text
+_PLACEHOLDER_TITLES = ("", "Music21 Fragment", "Untitled score", "Untitled Score", "Title")
+
+
+def read_musicxml(content: bytes, limits: Limits) -> Sheet:
+    """The sheet in a ``.musicxml`` file. No file or address that the XML names is opened."""
+    return _read(io.BytesIO(content.lstrip()), limits)
+
+
+def read_compressed_musicxml(content: bytes, limits: Limits) -> Sheet:
+    """The sheet in an ``.mxl`` archive."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            member = _score_member(archive)
+            limits.check_score_bytes(member.file_size)
+            with archive.open(member) as file:
+                return _read(file, limits)
+    except MusiclibError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise MusiclibError("Its archive is damaged, cut short or locked by a password.") from error
+
+
+def _score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = {each.filename: each for each in archive.infolist()}
+    named = []
+    if container := members.get("META-INF/container.xml"):
+        with archive.open(container) as file:
+            tree = etree.HTML(file.read(_CHUNK_BYTES) or b"<none/>")
+        named = [] if tree is None else [each.get("full-path") for each in tree.iter("rootfile")]
+    plain = [
+        name
+        for name in members
+        if name.lower().endswith((".xml", ".musicxml"))
+        and not any(folder in name for folder in ("META-INF/", "__MACOSX/"))
+    ]
+    for name in named + plain:
+        if name in members:
+            return members[name]
+    raise MusiclibError("It is an archive with no MusicXML score inside.")
+
+
+def _read(file: IO[bytes], limits: Limits) -> Sheet:
+    sheet = Sheet()
+    parts: dict[str, PartReader] = {}
+    names: dict[str | None, str] = {}
+    for count, (root, bar) in enumerate(_bars(file)):
+        if not parts:
+            sheet.title = _title(root)
+            names = {each.get("id"): _text(each, "part-name") for each in root.iter("score-part")}
+        holder = bar if bar.tag == "part" else bar.getparent()
+        part_id = "" if holder is None else holder.get("id", "")
+        if part_id not in parts:
+            name = names.get(part_id) or f"Part {len(parts) + 1}"
+            parts[part_id] = PartReader(sheet, name, instrument=len(parts))
+        try:
+            parts[part_id].read_bar(bar)
+        except (ValueError, KeyError, ArithmeticError) as error:
+            number = parts[part_id].bar_index + 1
+            raise MusiclibError(f"Bar {number} has a pitch or length that is not valid.") from error
+        limits.check_notes(max(len(sheet.notes) // 6, count))
+    return sheet
+
+
+def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
+    """Yield the root, and each bar of each part; then free that bar."""
+    parser = etree.XMLPullParser(
+        tag=("measure", "part"),
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+    )
+    root, unread_bytes = None, 0
+    try:
+        while chunk := file.read(_CHUNK_BYTES):
+            parser.feed(chunk)
+            unread_bytes += len(chunk)
+            for _, element in parser.read_events():
+                assert isinstance(element, Element)
+                root = _checked_root(element.getroottree().getroot()) if root is None else root
+                if element.tag == _BAR_TAGS[root.tag]:
+                    yield root, element
+                element.clear()
+                unread_bytes = 0
+            if unread_bytes > _LARGEST_BAR_BYTES:
+                raise MusiclibError("It holds more than 10 MB of XML without the end of a bar.")
+    except etree.XMLSyntaxError as error:
+        if "encoding" in error.msg.lower():
+            raise MusiclibError(
+                f"Line {error.lineno} is not in the encoding that the file declares; "
+                "save it again as UTF-8."
+            ) from error
+        raise MusiclibError(f"Its XML is malformed at line {error.lineno}.") from error
+    try:
+        _checked_root(parser.close())
+    except etree.XMLSyntaxError as error:
+        raise MusiclibError("Its XML is cut short; save or download it again.") from error
+
+
+def _checked_root(root: Element) -> Element:
+    if root.tag not in _ROOTS:
+        raise MusiclibError("It is XML of another kind, not a MusicXML score.")
+    return root
+
+
+def _text(element: Element, path: str) -> str:
+    return " ".join((element.findtext(path) or "").split())
+
+
+def _title(root: Element) -> str:
+    titles = dict.fromkeys(_text(root, path) for path in ("work/work-title", "movement-title"))
+    named = ": ".join(title for title in titles if title not in _PLACEHOLDER_TITLES)
+    return named or _text(root, "credit[credit-type='title']/credit-words")

@@ -1,0 +1,170 @@
+"""From a written sheet to the notes that are played: bars unfolded, ties merged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from musiclib.limits import Limits
+from musiclib.score.io.repeats import playing_order
+from musiclib.score.io.sheet import TIE_START, TIE_STOP, Bar, Sheet
+from musiclib.score.key import home_signature
+from musiclib.score.model import (
+    DEFAULT_TEMPO_BPM,
+    EPSILON_QUARTERS,
+    BarRun,
+    Floats,
+    Ints,
+    Score,
+    Tempo,
+)
+from musiclib.score.theory import Meter
+
+_SHORTEST_QUARTERS = 1e-4
+_DOUBLED_SHARE = 0.8  # of a tablature's notes that must stand on a staff for it to be a copy
+_LONGEST_TIE_GAP_QUARTERS = 4.0  # a broken chord's notes are tied across the notes between
+
+
+def perform(sheet: Sheet, limits: Limits) -> Score:
+    """The score that ``sheet`` sounds like."""
+    written = _without_doubling_tablature(sheet, np.array(sheet.notes).reshape(-1, 6))
+    written = written[np.argsort(written[:, 0], kind="stable")]
+    written = written[written[:, 0] < len(sheet.bars)]
+    if not len(written):
+        return Score.from_notes([])
+    counts = np.bincount(written[:, 0].astype(np.int64), minlength=len(sheet.bars))
+    order = _bounded_order(sheet, counts.tolist(), limits)
+
+    meters = _meters(sheet.bars)
+    lengths = np.array(list(map(_length_quarters, sheet.bars, meters)))[order]
+    limits.check_beats(lengths.max() + written[:, 2].max())
+    starts = np.cumsum(lengths) - lengths
+
+    played = np.repeat(np.arange(len(order)), counts[order])
+    shift = (np.cumsum(counts) - counts)[order] - (np.cumsum(counts[order]) - counts[order])
+    _, offset, duration, *whole = written[np.arange(len(played)) + shift[played]].T
+    pitch, staff, tie = (column.astype(np.int64) for column in whole)
+    onset = starts[played] + offset
+
+    instrument = np.array([each.instrument for each in sheet.staves], np.int64)[staff]
+    stretch = np.cumsum(np.diff(order, prepend=-1) != 1)[played]
+    duration = _merge_ties(onset, duration, instrument * 1000 + pitch, tie, stretch)
+    kept = duration > _SHORTEST_QUARTERS
+    signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
+    from_top = np.lexsort(np.transpose([(each.rank, each.instrument) for each in sheet.staves]))
+    used, part = np.unique(np.argsort(from_top)[staff[kept]], return_inverse=True)
+    return Score(
+        onset[kept],
+        duration[kept],
+        pitch[kept],
+        part,
+        title=sheet.title,
+        part_names=tuple(sheet.staves[each].name for each in from_top[used]),
+        bar_runs=_bar_runs(starts.tolist(), lengths.tolist(), [meters[i] for i in order]),
+        tempos=_tempos(sheet.bars, order, starts.tolist()),
+        signature_sharps=home_signature(signatures, len(sheet.bars)),
+        known_key=sheet.known_key,
+    )
+
+
+def _bounded_order(sheet: Sheet, note_counts: list[int], limits: Limits) -> list[int]:
+    order, notes = [], 0
+    for section in sheet.form or [range(len(sheet.bars))]:
+        for index in playing_order(sheet.bars[section.start : section.stop]):
+            order.append(section[index])
+            notes += note_counts[section[index]] or 1
+            limits.check_notes(notes)
+    return order
+
+
+def _without_doubling_tablature(sheet: Sheet, notes: Floats) -> Floats:
+    def heard(rows: Floats) -> set[tuple[float, float, float]]:
+        return set(zip(rows[:, 0], rows[:, 1].round(3), rows[:, 3] % 12, strict=True))
+
+    tablatures = [i for i, staff in enumerate(sheet.staves) if staff.is_tablature]
+    on_staves = heard(notes[~np.isin(notes[:, 4], tablatures)]) if tablatures else set()
+    for index in tablatures:
+        fretted = heard(notes[notes[:, 4] == index])
+        if len(fretted & on_staves) >= _DOUBLED_SHARE * len(fretted):
+            notes = notes[notes[:, 4] != index]
+    return notes
+
+
+def _meters(bars: Sequence[Bar]) -> list[Meter]:
+    meter = next((bar.meter for bar in bars if bar.meter), Meter())
+    return [meter := bar.meter or meter for bar in bars]
+
+
+def _length_quarters(bar: Bar, meter: Meter) -> float:
+    """A bar lasts as long as its longest voice, even when that is short or overfull."""
+    return bar.filled_quarters or min(bar.rest_quarters or np.inf, meter.bar_quarters)
+
+
+def _merge_ties(onset: Floats, duration: Floats, string: Ints, tie: Ints, stretch: Ints) -> Floats:
+    """Durations with each tied note added to the one it continues, and itself set to 0.
+
+    ``string`` tells apart each pitch of each instrument, and ``stretch`` the runs of bars between
+    jumps. A tie whose end is not marked still joins the next note, but not across a jump.
+    """
+    order = np.lexsort((onset, string))
+    starts, ends = onset[order].tolist(), (onset + duration)[order].tolist()
+    strings, ties, stretches = string[order].tolist(), tie[order].tolist(), stretch[order].tolist()
+    head_of: dict[int, int] = {}
+    merged = duration[order]
+
+    def continuation(note: int) -> int | None:
+        unmarked = loose = None
+        for other in range(note + 1, min(note + 12, len(starts))):
+            gap = starts[other] - ends[note]
+            if strings[other] != strings[note] or gap > _LONGEST_TIE_GAP_QUARTERS:
+                break
+            if other in head_of or starts[other] - starts[note] < EPSILON_QUARTERS:
+                continue
+            touches, marked = abs(gap) < EPSILON_QUARTERS, ties[other] & TIE_STOP
+            if touches and marked:
+                return other
+            if stretches[other] == stretches[note]:
+                unmarked = unmarked or (other if touches else None)
+                loose = loose or (other if marked else None)
+            if gap > EPSILON_QUARTERS:
+                break
+        return unmarked or loose
+
+    for note in np.flatnonzero(tie[order] & TIE_START).tolist():
+        if (following := continuation(note)) is not None:
+            head = head_of[following] = head_of.get(note, note)
+            merged[head] = max(merged[head], ends[following] - starts[head])
+            merged[following] = 0
+    return merged[np.argsort(order)]
+
+
+def _bar_runs(starts: list[float], lengths: list[float], meters: list[Meter]) -> tuple[BarRun, ...]:
+    """Regular runs of bars. Two short bars that make a whole, as at a repeat, count as one."""
+    runs: list[BarRun] = []
+    for index, (start, length, meter) in enumerate(zip(starts, lengths, meters, strict=True)):
+        full = meter.bar_quarters
+        short = length < full - EPSILON_QUARTERS
+        if not runs:
+            runs.append(BarRun(length - full if short and len(starts) > 1 else 0.0, meter))
+            continue
+        into_bar = (start - runs[-1].downbeat_quarters + EPSILON_QUARTERS) % full
+        completes_bar = short and lengths[index - 1] < full and into_bar + length < full + 1e-4
+        if meter != runs[-1].meter or not (into_bar < 2 * EPSILON_QUARTERS or completes_bar):
+            runs.append(BarRun(start, meter))
+    return tuple(runs) or (BarRun(),)
+
+
+def _tempos(bars: Sequence[Bar], order: list[int], starts: list[float]) -> tuple[Tempo, ...]:
+    """Tempo changes as played: a bar has the tempo in force where it is written."""
+    bpm = next((bar.bpm_at[min(bar.bpm_at)] for bar in bars if bar.bpm_at), DEFAULT_TEMPO_BPM)
+    changes = []
+    for bar in bars:
+        changes.append(sorted(({0.0: bpm} | bar.bpm_at).items()))
+        bpm = changes[-1][-1][1]
+    tempos: list[Tempo] = []
+    for index, start in zip(order, starts, strict=True):
+        for offset, bpm in changes[index]:
+            if not tempos or bpm != tempos[-1].bpm:
+                tempos.append(
+                    Tempo(max(start + offset, tempos[-1].start_quarters) if tempos else 0.0, bpm)
+                )
+    return tuple(tempos) or (Tempo(),)

@@ -1,0 +1,1 @@
+"""The detectors, which score each moment of a recording for a voice."""
