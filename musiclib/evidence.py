@@ -12,6 +12,7 @@ TITLES = {
     "reading": "Reading scores",
     "keys": "Finding the key",
     "reading_speed": "Reading speed",
+    "melody": "Finding the melody",
     "markov": "Predicting and generating melodies",
     "markov_speed": "Markov speed",
     "harmony": "Harmony experiments",
