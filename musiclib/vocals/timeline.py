@@ -1,6 +1,7 @@
 """A recording's vocal and instrumental segments, and the scores that follow from them."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
@@ -10,6 +11,8 @@ from musiclib.errors import MusiclibError
 Label = Literal["vocal", "instrumental"]
 LABELS: tuple[Label, ...] = get_args(Label)
 INSTRUMENTAL_FROM = 0.6
+
+_TIME = re.compile(r"\d{1,9}(:[0-5]?\d){0,2}([.,]\d*)?|[.,]\d+")
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,30 @@ def clock(time_s: float) -> str:
     """A time as a player shows it, such as ``3:07``."""
     minutes, seconds = divmod(int(time_s), 60)
     return f"{minutes}:{seconds:02}"
+
+
+def parse_time(text: str) -> float:
+    """Read a time as people type it.
+
+    Parameters
+    ----------
+    text : str
+        Seconds, minutes and seconds, or hours, minutes and seconds, with a decimal point or comma.
+
+    Returns
+    -------
+    float
+        Seconds.
+
+    Examples
+    --------
+    >>> [parse_time(text) for text in ("0:15", "1:02.5", "12,5", "12.5")]
+    [15.0, 62.5, 12.5, 12.5]
+    """
+    if not _TIME.fullmatch(text.strip()):
+        raise MusiclibError("Write a time as seconds or as minutes:seconds, such as 12.5 or 1:02.")
+    fields = reversed(text.replace(",", ".").split(":"))
+    return round(sum(float(field) * 60**place for place, field in enumerate(fields)), 6)
 
 
 def _joined(segments: Iterable[Segment]) -> tuple[Segment, ...]:
