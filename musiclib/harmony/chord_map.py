@@ -5,6 +5,7 @@ import numpy as np
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.experiments.analogy import TRIADS
 from musiclib.harmony.names import parse_chord
+from musiclib.pca import fit_pca
 from musiclib.score.model import Floats, Ints
 
 
@@ -16,11 +17,10 @@ def map_positions(embedding: Embedding, slices: Ints) -> Floats:
     """
     triads = TRIADS[embedding.knows(TRIADS)]
     anchors = embedding.directions(triads) if len(triads) > 2 else embedding.units
-    centre = anchors.mean(axis=0)
-    plane = np.linalg.svd(anchors - centre, full_matrices=False)[2][:2]
+    plane = fit_pca(anchors)
 
     def place(some: Ints | list[int]) -> np.ndarray:
-        return (embedding.directions(some) - centre) @ plane.T @ [1, 1j]
+        return plane.transform(embedding.directions(some)) @ [1, 1j]
 
     points = place(slices)
     c_major, g_major = place([parse_chord("C"), parse_chord("G")])

@@ -10,6 +10,7 @@ from musiclib.harmony.experiments.keys import MODES, key_centroids, preludes
 from musiclib.harmony.slices import transposed
 from musiclib.score.model import Floats, Ints
 from musiclib.score.theory import Key
+from musiclib.viterbi import viterbi
 
 _REACH_BEATS = 8
 _CHANGE_COST = 0.5  # in beats of perfect fit: a new key must gain this much to be named
@@ -59,16 +60,4 @@ def key_path(embedding: Embedding, slices: Ints, *, near_sharps: int = 0) -> Key
     around = np.transpose([np.convolve(each, window) for each in beats.T])
     around = around[_REACH_BEATS:-_REACH_BEATS]
     similarity = np.nan_to_num(unit(around) @ unit(centroids @ basis).T)
-    return KeyPath(keys, similarity, _steadiest_path(similarity))
-
-
-def _steadiest_path(similarity: Floats) -> Ints:
-    """The Viterbi path that gains each beat's similarity and pays for each change of key."""
-    totals = similarity.copy()
-    for beat in range(1, len(totals)):
-        totals[beat] += np.maximum(totals[beat - 1], totals[beat - 1].max() - _CHANGE_COST)
-    path = totals.argmax(axis=1)
-    for beat in reversed(range(len(path) - 1)):
-        if totals[beat, path[beat + 1]] >= totals[beat, path[beat]] - _CHANGE_COST:
-            path[beat] = path[beat + 1]
-    return path
+    return KeyPath(keys, similarity, viterbi(similarity, switch_cost=_CHANGE_COST))
