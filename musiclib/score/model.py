@@ -1,19 +1,18 @@
 """The ``Score``: the notes that are played, as arrays. Time is in quarter notes from 0."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from musiclib.errors import MusiclibError
 from musiclib.score.key import estimate_key
+from musiclib.score.notes import UNSPELLED, Floats, Ints, NoteTable
 from musiclib.score.theory import Key, Meter
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 EPSILON_QUARTERS = 1e-6  # times closer than this are one time, up to rounding
 DEFAULT_TEMPO_BPM = 100.0
@@ -40,33 +39,55 @@ class Tempo:
     bpm: float = DEFAULT_TEMPO_BPM
 
 
-@dataclass(frozen=True, eq=False)
-class Score:
-    """A piece, one array entry a note, kept sorted by onset and then pitch.
+@dataclass(frozen=True)
+class KeySignature:
+    """A signature's sharps (flats are negative) from a time on, and the mode if it is named."""
 
-    ``part`` indexes ``part_names``. ``signature_sharps`` is the home key signature, if the
-    file has one. ``known_key`` overrides the estimate in ``key``.
+    start_quarters: float = 0.0
+    sharps: int = 0
+    mode: str = ""  # one of ``theory.MODE_FIFTHS``
 
-    >>> tune = Score.from_notes([(0, 1, 67), (1, 1, 71), (2, 1, 74), (3, 4, 67)])
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Score(NoteTable):
+    """A piece: the columns of a ``NoteTable``, with its parts, bars, tempos and keys.
+
+    Attributes
+    ----------
+    title : str
+    part_names : tuple of str
+        What the ``part`` column indexes.
+    part_programs : tuple of int or None
+        Each part's General MIDI program, from 0, where the file gives one.
+    bar_runs, tempos, key_signatures : tuple
+        The meters, tempos and written signatures, each from a time on, as they are played.
+    signature_sharps : int or None
+        The home key's signature, if the file has one. It guides the estimate in ``key``.
+    known_key : Key or None
+        Overrides that estimate.
+
+    Examples
+    --------
+    >>> tune = Score.from_notes([(0, 1, 67), (1, 1, 71), (2, 1, 74), (3, 4, 67)], title="Call")
+    >>> tune
+    <Score 'Call': 4 notes, G major, 4/4>
     >>> tune.transposed(2).pitch.tolist()
     [69, 73, 76, 69]
     """
 
-    onset_quarters: Floats
-    duration_quarters: Floats
-    pitch: Ints
-    part: Ints
     title: str = ""
     part_names: tuple[str, ...] = ("Melody",)
     bar_runs: tuple[BarRun, ...] = (BarRun(),)
     tempos: tuple[Tempo, ...] = (Tempo(),)
     signature_sharps: int | None = None
     known_key: Key | None = None
+    key_signatures: tuple[KeySignature, ...] = ()
+    part_programs: tuple[int | None, ...] = ()
 
     def __post_init__(self) -> None:
-        order = np.lexsort((self.pitch, np.round(self.onset_quarters, 6)))
-        for name in ("onset_quarters", "duration_quarters", "pitch", "part"):
-            object.__setattr__(self, name, getattr(self, name)[order])
+        super().__post_init__()
+        if len(self.part_programs) != len(self.part_names):  # none given, or the parts are new
+            object.__setattr__(self, "part_programs", (None,) * len(self.part_names))
 
     @classmethod
     def from_notes(
@@ -74,12 +95,13 @@ class Score:
         notes: Iterable[tuple[float, float, int]],
         *,
         title: str = "",
-        meter: Meter = Meter(),  # noqa: B008
+        meter: Meter | str = "4/4",
         pickup_quarters: float = 0.0,
         tempo_bpm: float = DEFAULT_TEMPO_BPM,
-        key: Key | None = None,
+        key: Key | str | None = None,
     ) -> Self:
         """A one-part score from (onset, duration, pitch) rows."""
+        meter = Meter.parse(meter)
         onset, duration, pitch = np.array(list(notes), dtype=float).reshape(-1, 3).T
         downbeat = pickup_quarters - meter.bar_quarters if pickup_quarters else 0.0
         return cls(
@@ -90,11 +112,28 @@ class Score:
             title=title,
             bar_runs=(BarRun(downbeat, meter),),
             tempos=(Tempo(0.0, tempo_bpm),),
-            known_key=key,
+            known_key=Key.parse(key) if key else None,
         )
 
-    def __len__(self) -> int:
-        return len(self.pitch)
+    def __repr__(self) -> str:
+        parts = f" in {len(self.part_names)} parts" * (len(self.part_names) > 1)
+        return f"<Score {self.title!r}: {len(self):,} notes{parts}, {self.key}, {self.meter}>"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all that affects the sound, picture or notation, which the title does not."""
+        details = (
+            self.part_names,
+            self.part_programs,
+            str(self.key),
+            [(float(run.downbeat_quarters), str(run.meter)) for run in self.bar_runs],
+            [(float(each.start_quarters), float(each.bpm)) for each in self.tempos],
+            [(float(k.start_quarters), int(k.sharps), k.mode) for k in self.key_signatures],
+        )
+        digest = hashlib.sha256(repr(details).encode())
+        for column in self.columns().values():
+            digest.update(column.tobytes())
+        return digest.hexdigest()[:32]
 
     def notes(self) -> list[tuple[float, float, int]]:
         """The (onset, duration, pitch) rows."""
@@ -156,6 +195,11 @@ class Score:
         index = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
         return starts_s[index] + (times - starts[index]) * quarter_s[index]
 
+    def signature_indices(self) -> Ints:
+        """For each note, which of ``key_signatures`` is in force; 0 if there are none."""
+        changes = [each.start_quarters for each in self.key_signatures[1:]]
+        return np.searchsorted(changes, self.onset_quarters + EPSILON_QUARTERS)
+
     def unison_lanes(self) -> Ints:
         """For each note, 0 unless its pitch is already sounding; then the lowest free number."""
         lanes = np.zeros(len(self), np.int64)
@@ -169,21 +213,20 @@ class Score:
 
     def select(self, notes: NDArray[np.bool_] | Ints) -> Self:
         """Only these notes (a mask or indices), still in the whole piece's key."""
-        return replace(
-            self,
-            onset_quarters=self.onset_quarters[notes],
-            duration_quarters=self.duration_quarters[notes],
-            pitch=self.pitch[notes],
-            part=self.part[notes],
-            known_key=self.key,
-        )
+        chosen: dict[str, Any] = {name: each[notes] for name, each in self.columns().items()}
+        return replace(self, **chosen, known_key=self.key)
 
     def only_part(self, index: int) -> Self:
         """One of ``part_names``, still in the whole piece's key."""
         if index not in self.part:
             raise MusiclibError(f"There is no such part; this score has {len(self.part_names)}.")
         notes = self.select(self.part == index)
-        return replace(notes, part=np.zeros_like(notes.part), part_names=(self.part_names[index],))
+        return replace(
+            notes,
+            part=np.zeros_like(notes.part),
+            part_names=(self.part_names[index],),
+            part_programs=(self.part_programs[index],),
+        )
 
     def until(self, end_quarters: float) -> Self:
         """The opening, with notes that sound past ``end_quarters`` cut short."""
@@ -203,14 +246,16 @@ class Score:
 
     def transposed(self, semitones: int) -> Self:
         """The piece moved up. A note pushed past MIDI's range comes back by octaves."""
-        return self._moved(semitones, Key.on(self.key.tonic + semitones, self.key.mode))
+        key = Key.on(self.key.tonic + semitones, self.key.mode) if semitones % 12 else self.key
+        return self._moved(semitones, key)
 
     def in_c(self) -> Self:
         """The piece in C major, or in A minor if it is minor."""
         return self.transposed(self.key.semitones_to_c)
 
-    def in_key(self, key: Key) -> Self:
+    def in_key(self, key: Key | str) -> Self:
         """The piece moved the shortest way to ``key``'s signature. Its mode stays."""
+        key = Key.parse(key)
         semitones = (self.key.semitones_to_c - key.semitones_to_c + 6) % 12 - 6
         return self._moved(semitones, Key(key.sharps, self.key.mode))
 
@@ -219,7 +264,23 @@ class Score:
         pitch = np.where(
             pitch < 0, pitch % 12, np.where(pitch > 127, (pitch - 116) % 12 + 116, pitch)
         )
-        return replace(self, pitch=pitch, known_key=key, signature_sharps=key.sharps)
+        written = self.key_signatures or (KeySignature(0.0, self.key.sharps),)
+        sharps = np.array([each.sharps for each in written])
+        # A passage that would need more than seven sharps or flats is respelled.
+        fifths = np.full(len(written), key.sharps - self.key.sharps)
+        fifths -= 12 * np.where(abs(sharps + fifths) > 7, (sharps + fifths + 6) // 12, 0)
+        spelled = self.spelling + fifths[self.signature_indices()]
+        return replace(
+            self,
+            pitch=pitch,
+            spelling=np.where(self.spelling == UNSPELLED, UNSPELLED, spelled),
+            key_signatures=tuple(
+                replace(each, sharps=each.sharps + move)
+                for each, move in zip(self.key_signatures, fifths.tolist(), strict=False)
+            ),
+            known_key=key,
+            signature_sharps=key.sharps,
+        )
 
     def at_tempo(self, bpm: float) -> Self:
         """The piece at one steady tempo."""

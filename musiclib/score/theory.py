@@ -15,7 +15,11 @@ _NOTE_VALUES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th
 NOTE_VALUE_QUARTERS = {name: 32 / 2**rank for rank, name in enumerate(_NOTE_VALUES.split())}
 _ACCIDENTAL_FIFTHS = {"": 0, "#": 7, "♯": 7, "b": -7, "♭": -7, "-": -7}
 LETTERS_BY_FIFTHS = "FCGDAEB"
-_MINOR_TONIC_FIFTHS = 3  # A lies three fifths above C
+LETTER_FIFTHS = {letter: index - 1 for index, letter in enumerate(LETTERS_BY_FIFTHS)}
+# How many fifths each mode's tonic lies above that of the major key with its signature.
+MODE_FIFTHS = {"major": 0, "minor": 3, "lydian": -1, "mixolydian": 1, "dorian": 2}
+MODE_FIFTHS |= {"phrygian": 4, "locrian": 5, "ionian": 0, "aeolian": 3}
+_MINOR_TONIC_FIFTHS = MODE_FIFTHS["minor"]
 
 
 def pitch_name(pitch: int) -> str:
@@ -27,6 +31,11 @@ def spell(fifths_from_c: int) -> str:
     """The note name this many fifths above C: 6 is ``F#`` and -6 is ``Gb``."""
     sharps, letter = divmod(fifths_from_c + 1, 7)
     return LETTERS_BY_FIFTHS[letter] + "#" * sharps + "b" * -sharps
+
+
+def mode_named(text: str) -> str:
+    """The mode with the same first three letters, as ABC and kern shorten it; else ``""``."""
+    return next((mode for mode in MODE_FIFTHS if mode[:3] == text.strip()[:3].lower()), "")
 
 
 def signature_alterations(sharps: int) -> dict[str, int]:
@@ -49,8 +58,14 @@ class Key:
         return cls(min(spellings, key=lambda each: abs(each - near_sharps)), mode)
 
     @classmethod
-    def parse(cls, text: str) -> Self:
-        """The key named like ``F# minor``, ``Bb`` or ``Am``."""
+    def parse(cls, text: "str | Key") -> "Key":
+        """The key named like ``F# minor``, ``Bb`` or ``Am``. A ``Key`` is returned as it is.
+
+        >>> Key.parse("f# min")
+        Key(sharps=3, mode='minor')
+        """
+        if isinstance(text, Key):
+            return text
         match = re.fullmatch(r"([A-G])([#♯b♭-]?)\s*(major|maj|minor|min|m|)", text.strip(), re.I)
         if not match:
             raise MusiclibError(f"“{text}” is not a key; write one like G major or F# minor.")
@@ -60,6 +75,12 @@ class Key:
         fifths += _ACCIDENTAL_FIFTHS[accidental.lower()]
         sharps = fifths - _MINOR_TONIC_FIFTHS * (mode == "minor")
         return cls.on(fifths * 7 % 12, mode, near_sharps=sharps)
+
+    @classmethod
+    def of_signature(cls, sharps: int, mode: str) -> Self:
+        """The key on the tonic of one of ``MODE_FIFTHS``, major or minor by that mode's third."""
+        by_third: Mode = "minor" if MODE_FIFTHS[mode] > 1 else "major"
+        return cls.on((sharps + MODE_FIFTHS[mode]) * 7 % 12, by_third, near_sharps=sharps)
 
     @property
     def tonic_fifths(self) -> int:
@@ -93,8 +114,14 @@ class Meter:
     denominator: int = 4
 
     @classmethod
-    def parse(cls, text: str) -> Self:
-        """The meter written like ``3/4``."""
+    def parse(cls, text: "str | Meter") -> "Meter":
+        """The meter written like ``3/4``. A ``Meter`` is returned as it is.
+
+        >>> Meter.parse("6/8").beat_quarters
+        1.5
+        """
+        if isinstance(text, Meter):
+            return text
         match = re.fullmatch(r"([1-9]\d?)\s*/\s*(1|2|4|8|16|32|64)", text.strip())
         if not match:
             raise MusiclibError(f"“{text}” is not a meter; write one like 3/4 or 6/8.")

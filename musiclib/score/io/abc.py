@@ -67,7 +67,7 @@ class _Tune:
                     self._read_field(token[0][1], token[0][3:-1].strip())
                 else:
                     self._voice().read(token.lastgroup, token[0])
-                limits.check_notes(len(self.sheet.notes) // 6 + len(self.sheet.bars))
+                limits.check_notes(len(self.sheet.notes) + len(self.sheet.bars))
 
     def finish(self) -> Sheet:
         for voice in self.voices.values():

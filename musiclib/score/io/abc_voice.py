@@ -32,7 +32,6 @@ _DECORATION_SIGNS = {
     "dacoda": Sign.TO_CODA,
 }
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}  # the others depend on the meter
-_DURATION_FIELD, _PITCH_FIELD, _TIE_FIELD = 2, 3, 5  # within a note of ``Sheet.notes``
 
 
 @dataclass
@@ -79,7 +78,7 @@ class Voice:
                 self._break_rhythm(text)
             case "tie":
                 for start in self._last_notes.values():
-                    self.sheet.notes[start + _TIE_FIELD] = TIE_START
+                    self.sheet.notes[start, "tie"] = TIE_START
             case "words":
                 words = text.strip('"!+^_<>@')
                 signs = _DECORATION_SIGNS.get(words) or signs_in_words(words)
@@ -115,14 +114,21 @@ class Voice:
             if accidental:
                 self._accidentals[name] = ACCIDENTALS[accidental]
             pitch = natural + self._accidentals.get(name, self.signature.get(name, 0))
-            if not accidental and natural in before and written[before[natural] + _TIE_FIELD]:
-                pitch = int(written[before[natural] + _PITCH_FIELD])  # a tie carries its accidental
+            if not accidental and natural in before and written[before[natural], "tie"]:
+                pitch = int(written[before[natural], "pitch"])  # a tie carries its accidental
             if not 0 <= pitch <= 127:
                 raise ValueError(pitch)
             if not self.is_drums:
                 self._last_notes[natural] = len(written)
                 duration, flags = unit * _factor(length), TIE_START if tie else 0
-                written.extend((self.bar_index, self.time, duration, pitch, self.staff, flags))
+                written.add(
+                    bar=self.bar_index,
+                    onset_quarters=self.time,
+                    duration_quarters=duration,
+                    pitch=pitch,
+                    part=self.staff,
+                    tie=flags,
+                )
         self._last_quarters = unit * _factor(notes[0][3])
         self.time += self._last_quarters
 
@@ -147,7 +153,7 @@ class Voice:
         first, self._next_factor = (2 - short, short) if text[0] == ">" else (short, 2 - short)
         self.time = max(0.0, self.time + self._last_quarters * (first - 1))
         for start in self._last_notes.values():
-            self.sheet.notes[start + _DURATION_FIELD] *= first
+            self.sheet.notes[start, "duration_quarters"] *= first
 
     def _barline(self, text: str) -> None:
         self.end_bar()

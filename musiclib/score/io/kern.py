@@ -25,7 +25,7 @@ def read_kern(text: str, limits: Limits) -> Iterator[Sheet]:
             piece.read_line(line.rstrip())
         except (ValueError, ArithmeticError) as error:
             raise MusiclibError(f"Line {number} is not valid kern, or is cut short.") from error
-        limits.check_notes(len(piece.sheet.notes) // 6 + len(piece.sheet.bars))
+        limits.check_notes(len(piece.sheet.notes) + len(piece.sheet.bars))
     if not piece.is_finished:
         raise MusiclibError("Its kern is cut short: the closing line of *- is missing.")
     yield piece.finish()
@@ -102,7 +102,14 @@ class _Piece:
                 for duration, pitch, tie in notes:
                     if duration and pitch is not None:
                         bar = len(self.sheet.bars) - 1
-                        self.sheet.notes.extend((bar, self.time, duration, pitch, spine.staff, tie))
+                        self.sheet.notes.add(
+                            bar=bar,
+                            onset_quarters=self.time,
+                            duration_quarters=duration,
+                            pitch=pitch,
+                            part=spine.staff,
+                            tie=tie,
+                        )
             elif spine.end_quarters > self.time + EPSILON_QUARTERS:
                 ends.append(spine.end_quarters)
         if any(s.staff is not None and t != "." for s, t in zip(self.spines, tokens, strict=True)):

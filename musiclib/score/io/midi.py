@@ -35,9 +35,9 @@ def read_midi(content: bytes, limits: Limits) -> Score:
         return Score.from_notes([])
 
     notes = [track.notes.numpy() for track in tracks]
-    ticks, lengths, pitch = (
+    ticks, lengths, pitch, velocity = (
         np.concatenate([each[name] for each in notes]).astype(np.int64)
-        for name in ("time", "duration", "pitch")
+        for name in ("time", "duration", "pitch", "velocity")
     )
     if min(ticks.min(), lengths.min()) < 0:
         raise MusiclibError("Its MIDI data is damaged.")
@@ -54,6 +54,8 @@ def read_midi(content: bytes, limits: Limits) -> Score:
         pitch,
         np.repeat(np.arange(len(tracks)), [len(track.notes) for track in tracks]),
         part_names=tuple(_name(track, number) for number, track in enumerate(tracks, 1)),
+        velocity=velocity,
+        part_programs=tuple(track.program for track in tracks),
         bar_runs=_bar_runs(midi),
         tempos=tuple(Tempo(*each) for each in sorted(tempos.items())),
         # Most sequencers write C major whatever the music.

@@ -15,6 +15,7 @@ from musiclib.score.io.sheet import Sheet
 
 _ROOTS = ("score-partwise", "score-timewise")
 _BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}
+_PROGRAMS = {str(program + 1): program for program in range(128)}  # MusicXML counts from 1
 _CHUNK_BYTES = 1 << 16
 _LARGEST_BAR_BYTES = 10_000_000  # a bar's tree takes up to thirty times its text
 _PLACEHOLDER_TITLES = ("", "Music21 Fragment", "Untitled score", "Untitled Score", "Title")
@@ -61,22 +62,24 @@ def _score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 def _read(file: IO[bytes], limits: Limits) -> Sheet:
     sheet = Sheet()
     parts: dict[str, PartReader] = {}
-    names: dict[str | None, str] = {}
+    entries: dict[str | None, Element] = {}
     for count, (root, bar) in enumerate(_bars(file)):
         if not parts:
             sheet.title = _title(root)
-            names = {each.get("id"): _text(each, "part-name") for each in root.iter("score-part")}
+            entries = {each.get("id"): each for each in root.iter("score-part")}
         holder = bar if bar.tag == "part" else bar.getparent()
         part_id = "" if holder is None else holder.get("id", "")
         if part_id not in parts:
-            name = names.get(part_id) or f"Part {len(parts) + 1}"
-            parts[part_id] = PartReader(sheet, name, instrument=len(parts))
+            entry = entries.get(part_id, etree.Element("score-part"))
+            name = _text(entry, "part-name") or f"Part {len(parts) + 1}"
+            program = _PROGRAMS.get(_text(entry, "midi-instrument/midi-program"))
+            parts[part_id] = PartReader(sheet, name, instrument=len(parts), program=program)
         try:
             parts[part_id].read_bar(bar)
         except (ValueError, KeyError, ArithmeticError) as error:
             number = parts[part_id].bar_index + 1
             raise MusiclibError(f"Bar {number} has a pitch or length that is not valid.") from error
-        limits.check_notes(max(len(sheet.notes) // 6, count))
+        limits.check_notes(max(len(sheet.notes), count))
     return sheet
 
 

@@ -6,9 +6,11 @@ import re
 from lxml import etree
 
 from musiclib.score.io.sheet import (
+    DYNAMIC_VELOCITIES,
     TIE_START,
     TIE_STOP,
     Bar,
+    Melisma,
     Sheet,
     Sign,
     Staff,
@@ -16,7 +18,13 @@ from musiclib.score.io.sheet import (
     signs_in_words,
 )
 from musiclib.score.model import EPSILON_QUARTERS
-from musiclib.score.theory import LETTER_SEMITONES, NOTE_VALUE_QUARTERS, Meter
+from musiclib.score.theory import (
+    LETTER_FIFTHS,
+    LETTER_SEMITONES,
+    NOTE_VALUE_QUARTERS,
+    Meter,
+    mode_named,
+)
 
 Element = etree._Element
 
@@ -30,22 +38,25 @@ _SOUND_SIGNS = {
     "dalsegno": Sign.DAL_SEGNO,
 }
 _ALL_STAVES = ""
+_VELOCITY_A_PERCENT = 0.9  # MusicXML counts loudness in percent of a forte
 _NEARLY_THE_DOWNBEAT_QUARTERS = 0.05
 
 
 class PartReader:
     """Follows one part from bar to bar, with the settings that carry over."""
 
-    def __init__(self, sheet: Sheet, name: str, *, instrument: int) -> None:
+    def __init__(self, sheet: Sheet, name: str, *, instrument: int, program: int | None) -> None:
         self.sheet = sheet
         self.name = name
         self.instrument = instrument
+        self.program = program
         self.bar_index = -1
         self.divisions = 1.0
         self.own_meter: Meter | None = None  # set while it differs from the other parts'
         self.stretch = 1.0  # what makes a bar of that meter last as long as theirs
         self.staff_indices: dict[str, int] = {}
-        self.transpositions = {_ALL_STAVES: 0}
+        self.transpositions = {_ALL_STAVES: (0, 0)}  # semitones, and fifths
+        self.melismas: dict[str | None, Melisma] = {}  # by voice
         self.opening_clefs: dict[str, str] = {}
         self.drum_staves: set[str] = set()
         self.rounding_quarters = 0.0  # how far this bar's tuplets were rounded, in all
@@ -60,6 +71,7 @@ class PartReader:
         if self.own_meter and bar.meter:
             self._set_meter(self.own_meter, bar)
         time = onset = filled = padded = 0.0
+        sung = False
         for element in measure:
             tag = element.tag
             if tag == "note":
@@ -70,9 +82,11 @@ class PartReader:
                 if "chord" not in fields:
                     onset = time
                     time = max(0.0, time + duration)
+                if self.melismas or "lyric" in fields:
+                    sung = self._follow_lyrics(fields)
                 if "step" in fields:
                     if duration and "cue" not in fields:
-                        self._add_note(fields, onset, duration)
+                        self._add_note(fields, onset, duration, sung)
                 elif not onset and _is_whole_bar_rest(fields):
                     bar.rest_quarters = max(bar.rest_quarters, duration)
                     continue
@@ -117,15 +131,30 @@ class PartReader:
                     return simple
         return time
 
-    def _add_note(self, fields: dict[str, Element], onset: float, duration: float) -> None:
+    def _follow_lyrics(self, fields: dict[str, Element]) -> bool:
+        """Whether this note is sung."""
+        voice = fields["voice"].text if "voice" in fields else None
+        if "text" in fields and any(map(str.isalpha, fields["text"].text or "")):
+            within_word = "syllabic" in fields and fields["syllabic"].text in ("begin", "middle")
+            melisma = self.melismas.setdefault(voice, Melisma())
+            melisma.start(self.bar_index, within_word=within_word, extended="extend" in fields)
+        elif voice not in self.melismas:
+            return False
+        elif "rest" in fields:
+            self.melismas[voice].rest()
+        return self.bar_index <= self.melismas[voice].last_bar
+
+    def _add_note(
+        self, fields: dict[str, Element], onset: float, duration: float, sung: bool
+    ) -> None:
         staff = (fields["staff"].text or "1").strip() if "staff" in fields else "1"
         if staff in self.drum_staves:
             return
-        pitch = LETTER_SEMITONES[(fields["step"].text or "").strip().upper()]
-        pitch += 12 * int(fields["octave"].text or "") + 12
-        pitch += self.transpositions.get(staff, self.transpositions[_ALL_STAVES])
-        if "alter" in fields:
-            pitch += math.floor(float(fields["alter"].text or 0) + 0.5)
+        letter = (fields["step"].text or "").strip().upper()
+        alter = math.floor(float(fields["alter"].text or 0) + 0.5) if "alter" in fields else 0
+        semitones, fifths = self.transpositions.get(staff) or self.transpositions[_ALL_STAVES]
+        pitch = LETTER_SEMITONES[letter] + 12 * int(fields["octave"].text or "") + 12
+        pitch += alter + semitones
         if duration < 0:  # Finale balances some nested tuplets so
             duration = _note_value_quarters(fields)
         tie = 0
@@ -135,12 +164,25 @@ class PartReader:
         if not 0 <= pitch <= 127:
             raise ValueError(pitch)
         index = self.staff_indices[staff] if staff in self.staff_indices else self._add_staff(staff)
-        self.sheet.notes.extend((self.bar_index, onset, duration, pitch, index, tie))
+        loudness = fields["note"].get("dynamics")
+        self.sheet.notes.add(
+            bar=self.bar_index,
+            onset_quarters=onset,
+            duration_quarters=duration,
+            pitch=pitch,
+            part=index,
+            velocity=_velocity(loudness) if loudness else 0,
+            spelling=LETTER_FIFTHS[letter] + 7 * alter + fifths,
+            sung=sung,
+            tie=tie,
+        )
 
     def _add_staff(self, number: str) -> int:
         name = f"{self.name}, staff {number}" if len(self.opening_clefs) > 1 else self.name
         is_tablature = self.opening_clefs.get(number) == "tab"
-        self.sheet.staves.append(Staff(name, self.instrument, int(number), is_tablature))
+        self.sheet.staves.append(
+            Staff(name, self.instrument, int(number), is_tablature, self.program)
+        )
         self.staff_indices[number] = len(self.sheet.staves) - 1
         return self.staff_indices[number]
 
@@ -155,15 +197,19 @@ class PartReader:
                 self.drum_staves.discard(staff)
         for transpose in attributes.iter("transpose"):
             semitones = round(float(transpose.findtext("chromatic") or 0))
+            fifths = 7 * semitones - 12 * round(float(transpose.findtext("diatonic") or 99))
+            if abs(fifths) > 7:  # the steps are missing, or do not go with the semitones
+                fifths = (7 * semitones + 6) % 12 - 6
             semitones += 12 * int(transpose.findtext("octave-change") or 0)
             staff = transpose.get("number", _ALL_STAVES)
-            self.transpositions = (self.transpositions if staff else {}) | {staff: semitones}
+            self.transpositions = self.transpositions if staff else {}
+            self.transpositions[staff] = semitones, fifths
         if (time := attributes.find("time")) is not None and (meter := _meter(time)):
             self._set_meter(meter, bar)
-        fifths = attributes.findtext("key/fifths")
-        if fifths and bar.sharps is None and not self.drum_staves:
-            moved = (7 * self.transpositions[_ALL_STAVES] + 6) % 12 - 6
-            bar.sharps = int(fifths) + moved
+        sharps = attributes.findtext("key/fifths")
+        if sharps and bar.sharps is None and not self.drum_staves:
+            bar.sharps = int(sharps) + self.transpositions[_ALL_STAVES][1]
+            bar.mode = mode_named(attributes.findtext("key/mode") or "")
 
     def _set_meter(self, meter: Meter, bar: Bar) -> None:
         """Parts share their barlines, so 9/8 in one may stand against 3/4 in another."""
@@ -198,7 +244,7 @@ class PartReader:
                 self.sheet.bar(self.bar_index + at_end).signs |= _SOUND_SIGNS[mark.tag]
 
     def _read_direction(self, direction: Element, bar: Bar, time: float) -> None:
-        for mark in direction.iter("words", "segno", "coda", "metronome", "sound"):
+        for mark in direction.iter("words", "segno", "coda", "metronome", "dynamics", "sound"):
             if mark.tag == "words":
                 if signs := signs_in_words(mark.text or ""):
                     bar.signs |= signs
@@ -206,17 +252,30 @@ class PartReader:
                 bar.signs |= Sign.SEGNO
             elif mark.tag == "coda":
                 bar.signs |= Sign.TO_CODA if time else Sign.CODA
+            elif mark.tag == "dynamics":
+                level = DYNAMIC_VELOCITIES.get(mark[0].tag, 0) if len(mark) else 0
+                self.sheet.set_dynamic(self.instrument, self.bar_index, time, level)
             elif mark.tag == "metronome":
                 beat = NOTE_VALUE_QUARTERS.get(mark.findtext("beat-unit") or "", 0)
                 dotted = 1 if mark.find("beat-unit-dot") is None else 1.5
                 _set_tempo(bar, time, mark.findtext("per-minute"), beat * dotted)
             else:
                 _set_tempo(bar, time, mark.get("tempo"), 1)
+                # The level given with a sforzando is for one note, and must not stay in force.
+                if direction.find("direction-type/dynamics") is None:
+                    level = _velocity(mark.get("dynamics", ""))
+                    self.sheet.set_dynamic(self.instrument, self.bar_index, time, level)
                 for name, sign in _SOUND_SIGNS.items():
                     if mark.get(name, "no") != "no":
                         bar.signs |= sign
                 bar.segno_name = mark.get("segno", bar.segno_name)
                 bar.dal_segno_name = mark.get("dalsegno", bar.dal_segno_name)
+
+
+def _velocity(percent: str) -> int:
+    """The velocity for a ``dynamics`` attribute, or 0 if that is not a loudness."""
+    number = re.match(r"\s*\d{1,3}(\.\d*)?", percent)
+    return min(round(float(number[0]) * _VELOCITY_A_PERCENT), 127) if number else 0
 
 
 def _is_whole_bar_rest(fields: dict[str, Element]) -> bool:

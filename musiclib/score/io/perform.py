@@ -1,8 +1,10 @@
 """From a written sheet to the notes that are played: bars unfolded, ties merged."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.limits import Limits
 from musiclib.score.io.repeats import playing_order
@@ -12,11 +14,11 @@ from musiclib.score.model import (
     DEFAULT_TEMPO_BPM,
     EPSILON_QUARTERS,
     BarRun,
-    Floats,
-    Ints,
+    KeySignature,
     Score,
     Tempo,
 )
+from musiclib.score.notes import COLUMN_TYPES, DEFAULT_VELOCITY, Ints
 from musiclib.score.theory import Meter
 
 _SHORTEST_QUARTERS = 1e-4
@@ -26,41 +28,43 @@ _LONGEST_TIE_GAP_QUARTERS = 4.0  # a broken chord's notes are tied across the no
 
 def perform(sheet: Sheet, limits: Limits) -> Score:
     """The score that ``sheet`` sounds like."""
-    written = _without_doubling_tablature(sheet, np.array(sheet.notes).reshape(-1, 6))
-    written = written[np.argsort(written[:, 0], kind="stable")]
-    written = written[written[:, 0] < len(sheet.bars)]
-    if not len(written):
+    written = _without_doubling_tablature(sheet, sheet.notes.table())
+    rows = np.argsort(written["bar"], kind="stable")
+    rows = rows[written["bar"][rows] < len(sheet.bars)]
+    if not len(rows):
         return Score.from_notes([])
-    counts = np.bincount(written[:, 0].astype(np.int64), minlength=len(sheet.bars))
+    counts = np.bincount(written["bar"][rows].astype(np.int64), minlength=len(sheet.bars))
     order = _bounded_order(sheet, counts.tolist(), limits)
 
     meters = _meters(sheet.bars)
     lengths = np.array(list(map(_length_quarters, sheet.bars, meters)))[order]
-    limits.check_beats(lengths.max() + written[:, 2].max())
+    limits.check_beats(lengths.max() + written["duration_quarters"].max())
     starts = np.cumsum(lengths) - lengths
 
     played = np.repeat(np.arange(len(order)), counts[order])
     shift = (np.cumsum(counts) - counts)[order] - (np.cumsum(counts[order]) - counts[order])
-    _, offset, duration, *whole = written[np.arange(len(played)) + shift[played]].T
-    pitch, staff, tie = (column.astype(np.int64) for column in whole)
-    onset = starts[played] + offset
-
+    notes = written[rows[np.arange(len(played)) + shift[played]]]
+    staff = notes["part"].astype(np.int64)
     instrument = np.array([each.instrument for each in sheet.staves], np.int64)[staff]
+    _apply_dynamics(sheet, notes, instrument)
+    notes["onset_quarters"] += starts[played]
     stretch = np.cumsum(np.diff(order, prepend=-1) != 1)[played]
-    duration = _merge_ties(onset, duration, instrument * 1000 + pitch, tie, stretch)
-    kept = duration > _SHORTEST_QUARTERS
-    signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
+    _merge_ties(notes, instrument, stretch)
+
+    kept = notes["duration_quarters"] > _SHORTEST_QUARTERS
     from_top = np.lexsort(np.transpose([(each.rank, each.instrument) for each in sheet.staves]))
     used, part = np.unique(np.argsort(from_top)[staff[kept]], return_inverse=True)
+    staves = [sheet.staves[each] for each in from_top[used]]
+    signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
+    columns: dict[str, Any] = {name: notes[name][kept] for name in COLUMN_TYPES} | {"part": part}
     return Score(
-        onset[kept],
-        duration[kept],
-        pitch[kept],
-        part,
+        **columns,
         title=sheet.title,
-        part_names=tuple(sheet.staves[each].name for each in from_top[used]),
+        part_names=tuple(each.name for each in staves),
+        part_programs=tuple(each.program for each in staves),
         bar_runs=_bar_runs(starts.tolist(), lengths.tolist(), [meters[i] for i in order]),
         tempos=_tempos(sheet.bars, order, starts.tolist()),
+        key_signatures=_key_signatures(sheet.bars, order, starts.tolist()),
         signature_sharps=home_signature(signatures, len(sheet.bars)),
         known_key=sheet.known_key,
     )
@@ -76,17 +80,39 @@ def _bounded_order(sheet: Sheet, note_counts: list[int], limits: Limits) -> list
     return order
 
 
-def _without_doubling_tablature(sheet: Sheet, notes: Floats) -> Floats:
-    def heard(rows: Floats) -> set[tuple[float, float, float]]:
-        return set(zip(rows[:, 0], rows[:, 1].round(3), rows[:, 3] % 12, strict=True))
+def _without_doubling_tablature(sheet: Sheet, notes: NDArray) -> NDArray:
+    def moments(rows: NDArray) -> set[tuple[float, float, float]]:
+        columns = rows["bar"], rows["onset_quarters"].round(3), rows["pitch"] % 12
+        return set(zip(*columns, strict=True))
 
     tablatures = [i for i, staff in enumerate(sheet.staves) if staff.is_tablature]
-    on_staves = heard(notes[~np.isin(notes[:, 4], tablatures)]) if tablatures else set()
+    on_staves = moments(notes[~np.isin(notes["part"], tablatures)]) if tablatures else set()
     for index in tablatures:
-        fretted = heard(notes[notes[:, 4] == index])
+        fretted = moments(notes[notes["part"] == index])
         if len(fretted & on_staves) >= _DOUBLED_SHARE * len(fretted):
-            notes = notes[notes[:, 4] != index]
+            notes = notes[notes["part"] != index]
     return notes
+
+
+def _apply_dynamics(sheet: Sheet, notes: NDArray, instrument: Ints) -> None:
+    """Give each note without a velocity that of its instrument's last mark.
+
+    An instrument with no marks at all, as a song's voice often is, follows the most marked one.
+    """
+    unset = notes["velocity"] == 0
+    notes["velocity"][unset] = DEFAULT_VELOCITY
+    if not sheet.dynamics:
+        return
+    # Complex numbers sort by their real part first, so these sort by bar and then time.
+    places = notes["bar"] + 1j * (notes["onset_quarters"] + EPSILON_QUARTERS)
+    most_marked = max(sheet.dynamics.values(), key=len)
+    for each in np.unique(instrument).tolist():
+        marks = sorted(sheet.dynamics.get(each, most_marked).items())
+        levels = np.array([DEFAULT_VELOCITY, *(level for _, level in marks)]).round()
+        rows = unset & (instrument == each)
+        notes["velocity"][rows] = levels[
+            np.searchsorted([complex(*place) for place, _ in marks], places[rows])
+        ]
 
 
 def _meters(bars: Sequence[Bar]) -> list[Meter]:
@@ -99,15 +125,21 @@ def _length_quarters(bar: Bar, meter: Meter) -> float:
     return bar.filled_quarters or min(bar.rest_quarters or np.inf, meter.bar_quarters)
 
 
-def _merge_ties(onset: Floats, duration: Floats, string: Ints, tie: Ints, stretch: Ints) -> Floats:
-    """Durations with each tied note added to the one it continues, and itself set to 0.
+def _merge_ties(notes: NDArray, instrument: Ints, stretch: Ints) -> None:
+    """Add each tied note's duration to the note that it continues, and set its own to 0.
 
-    ``string`` tells apart each pitch of each instrument, and ``stretch`` the runs of bars between
-    jumps. A tie whose end is not marked still joins the next note, but not across a jump.
+    ``stretch`` tells apart the runs of bars between jumps. A tie whose end is not marked still
+    joins the next note, but not across a jump.
     """
+    if not notes["tie"].any():
+        return
+    onset, duration, tie = notes["onset_quarters"], notes["duration_quarters"], notes["tie"]
+    string = instrument * 1000 + notes["pitch"].astype(np.int64)  # one pitch of one instrument
     order = np.lexsort((onset, string))
-    starts, ends = onset[order].tolist(), (onset + duration)[order].tolist()
-    strings, ties, stretches = string[order].tolist(), tie[order].tolist(), stretch[order].tolist()
+    tie = tie[order].astype(np.int64)
+    # Indexing a memoryview is as quick as indexing a list, and takes none of its memory.
+    starts, ends = onset[order].data, (onset + duration)[order].data
+    strings, ties, stretches = string[order].data, tie.data, stretch[order].data
     head_of: dict[int, int] = {}
     merged = duration[order]
 
@@ -129,12 +161,12 @@ def _merge_ties(onset: Floats, duration: Floats, string: Ints, tie: Ints, stretc
                 break
         return unmarked or loose
 
-    for note in np.flatnonzero(tie[order] & TIE_START).tolist():
+    for note in np.flatnonzero(tie & TIE_START).tolist():
         if (following := continuation(note)) is not None:
             head = head_of[following] = head_of.get(note, note)
             merged[head] = max(merged[head], ends[following] - starts[head])
             merged[following] = 0
-    return merged[np.argsort(order)]
+    duration[order] = merged
 
 
 def _bar_runs(starts: list[float], lengths: list[float], meters: list[Meter]) -> tuple[BarRun, ...]:
@@ -151,6 +183,21 @@ def _bar_runs(starts: list[float], lengths: list[float], meters: list[Meter]) ->
         if meter != runs[-1].meter or not (into_bar < 2 * EPSILON_QUARTERS or completes_bar):
             runs.append(BarRun(start, meter))
     return tuple(runs) or (BarRun(),)
+
+
+def _key_signatures(
+    bars: Sequence[Bar], order: list[int], starts: list[float]
+) -> tuple[KeySignature, ...]:
+    """Key changes as played: a bar has the signature in force where it is written."""
+    if all(bar.sharps is None for bar in bars):
+        return ()
+    latest = (0, "")
+    in_force = [latest := latest if bar.sharps is None else (bar.sharps, bar.mode) for bar in bars]
+    return tuple(
+        KeySignature(start, *in_force[index])
+        for index, before, start in zip(order, [-1, *order], starts, strict=False)
+        if before < 0 or in_force[index] != in_force[before]
+    )
 
 
 def _tempos(bars: Sequence[Bar], order: list[int], starts: list[float]) -> tuple[Tempo, ...]:

@@ -7,10 +7,21 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from musiclib.score.model import TEMPO_RANGE_BPM
+from musiclib.score.notes import COLUMN_DEFAULTS, COLUMN_TYPES
 from musiclib.score.theory import Key, Meter
 
 TIE_START, TIE_STOP = 1, 2
+DYNAMIC_VELOCITIES = {"ppp": 24, "pp": 36, "p": 49, "mp": 64, "mf": 80, "f": 96, "ff": 112}
+DYNAMIC_VELOCITIES |= {"fff": 126, "pppp": 16, "ffff": 127, "fp": 49, "sfp": 49, "sfpp": 36}
+
+# A written note has the note table's columns, with its onset counted from the start of its
+# ``bar`` and its staff as its ``part``. A velocity of 0 leaves it to the dynamic marks.
+_WRITTEN_NOTE = dict.fromkeys([*COLUMN_TYPES, "bar", "tie"], 0) | COLUMN_DEFAULTS | {"velocity": 0}
+_OFFSETS = {name: offset for offset, name in enumerate(_WRITTEN_NOTE)}
 
 
 class Sign(Flag):
@@ -63,6 +74,7 @@ class Bar:
     rest_quarters: float = 0.0  # the length given to a whole-bar rest
     meter: Meter | None = None  # set where it changes
     sharps: int | None = None  # the key signature, set where it changes
+    mode: str = ""  # of that signature, if it is named
     bpm_at: dict[float, float] = field(default_factory=dict)  # by quarters into the bar
     starts_repeat: bool = False
     repeat_times: int = 0  # how often the passage that ends here is played; 0 without a repeat
@@ -87,27 +99,80 @@ class Staff:
     instrument: int
     rank: int = 0  # within the instrument, from the top
     is_tablature: bool = False
+    program: int | None = None
+
+
+class WrittenNotes:
+    """A note table that grows a row at a time, with two more columns: ``bar`` and ``tie``."""
+
+    def __init__(self) -> None:
+        self._cells = array("d")
+
+    def __len__(self) -> int:
+        return len(self._cells) // len(_OFFSETS)
+
+    def __getitem__(self, cell: tuple[int, str]) -> float:
+        return self._cells[cell[0] * len(_OFFSETS) + _OFFSETS[cell[1]]]
+
+    def __setitem__(self, cell: tuple[int, str], value: float) -> None:
+        self._cells[cell[0] * len(_OFFSETS) + _OFFSETS[cell[1]]] = value
+
+    def add(self, **cells: float) -> None:
+        """Add a note, by the names of its columns."""
+        self._cells.fromlist([*(_WRITTEN_NOTE | cells).values()])
+
+    def table(self) -> NDArray[np.void]:
+        """The notes, as a structured array of floats."""
+        return np.frombuffer(self._cells, [(name, np.float64) for name in _OFFSETS])
+
+
+class Melisma:
+    """Follows one voice, to tell which of its notes without a syllable are still sung.
+
+    Many files leave out the line that extends a syllable, so one lasts until a rest or the end of
+    the next bar. With that line or a hyphen it lasts longer, and a hyphen also outlasts rests.
+    """
+
+    _LONGEST_BARS = 8
+
+    def __init__(self) -> None:
+        self.last_bar = -1
+        self.within_word = False
+
+    def start(self, bar: int, *, within_word: bool, extended: bool = False) -> None:
+        """Take in a syllable."""
+        self.last_bar = bar + (self._LONGEST_BARS if within_word or extended else 1)
+        self.within_word = within_word
+
+    def rest(self) -> None:
+        """Take in a rest."""
+        if not self.within_word:
+            self.last_bar = -1
 
 
 @dataclass
 class Sheet:
-    """Bars, staves and sounding notes.
-
-    ``notes`` is flat, six numbers a note: bar, quarters into it, duration, pitch, staff, tie flags.
-    """
+    """Bars, staves, sounding notes and dynamic marks."""
 
     title: str = ""
     known_key: Key | None = None
     form: list[range] = field(default_factory=list)  # sections of bars as played, if it is given
     bars: list[Bar] = field(default_factory=list)
     staves: list[Staff] = field(default_factory=list)
-    notes: array = field(default_factory=lambda: array("d"))
+    notes: WrittenNotes = field(default_factory=WrittenNotes)
+    # For each instrument, the velocity from a bar and a time in it on.
+    dynamics: dict[int, dict[tuple[int, float], float]] = field(default_factory=dict)
 
     def bar(self, index: int) -> Bar:
         """The bar at ``index``, added if it is new."""
         while len(self.bars) <= index:
             self.bars.append(Bar())
         return self.bars[index]
+
+    def set_dynamic(self, instrument: int, bar: int, offset_quarters: float, level: float) -> None:
+        """Change an instrument's velocity, if ``level`` is one."""
+        if level >= 1:
+            self.dynamics.setdefault(instrument, {})[bar, offset_quarters] = min(level, 127)
 
     def arrange(self, section_starts: dict[str, int], order: Iterable[str]) -> None:
         """Play named sections in ``order``, after any bars that come before the first."""

@@ -1,0 +1,70 @@
+"""The note table. Its columns are declared here, and readers, writers and caches follow them."""
+
+from dataclasses import KW_ONLY, MISSING, dataclass, field, fields
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+DEFAULT_VELOCITY = 80  # mezzo-forte
+UNSPELLED = -99
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NoteTable:
+    """Notes as columns of shape (notes,), kept sorted by onset and then pitch.
+
+    A single value given for a column stands for every note.
+
+    Attributes
+    ----------
+    onset_quarters, duration_quarters : ndarray of float
+        In quarter notes from 0.
+    pitch : ndarray of int
+        Sounding MIDI pitch; 60 is middle C.
+    part : ndarray of int
+        The part that plays the note, counted from 0.
+    velocity : ndarray of int
+        MIDI velocity, 1 to 127; ``DEFAULT_VELOCITY`` where the file gives no dynamics.
+    spelling : ndarray of int
+        The note's name on the line of fifths: C is 0, G is 1, F♯ is 6 and B♭ is -2. It is
+        ``UNSPELLED`` where the file gives no name, or the pitch has changed since.
+    sung : ndarray of bool
+        Whether the note has a syllable of a lyric, or continues one in a melisma.
+    """
+
+    onset_quarters: Floats = field(metadata={"dtype": np.float64})
+    duration_quarters: Floats = field(metadata={"dtype": np.float64})
+    pitch: Ints = field(metadata={"dtype": np.int64})
+    part: Ints = field(metadata={"dtype": np.int64})
+    _: KW_ONLY
+    velocity: Ints = field(default=cast(Ints, DEFAULT_VELOCITY), metadata={"dtype": np.int64})
+    spelling: Ints = field(default=cast(Ints, UNSPELLED), metadata={"dtype": np.int64})
+    sung: Bools = field(default=cast(Bools, False), metadata={"dtype": np.bool_})
+
+    def __post_init__(self) -> None:
+        order = np.lexsort((self.pitch, np.round(self.onset_quarters, 6)))
+        for name, dtype in COLUMN_TYPES.items():
+            column: NDArray = np.asarray(getattr(self, name), dtype)
+            if column.ndim and column.shape != order.shape:
+                raise ValueError(f"{name} has {len(column)} values for {len(order)} notes")
+            column = column[order] if column.ndim else np.full(len(order), column)
+            object.__setattr__(self, name, column)
+        self.spelling[(7 * self.spelling - self.pitch) % 12 != 0] = UNSPELLED
+
+    def __len__(self) -> int:
+        return len(self.pitch)
+
+    def columns(self) -> dict[str, NDArray]:
+        """Every column by its name, as ``pandas.DataFrame`` takes them."""
+        return {name: getattr(self, name) for name in COLUMN_TYPES}
+
+
+COLUMN_TYPES: dict[str, type] = {each.name: each.metadata["dtype"] for each in fields(NoteTable)}
+COLUMN_DEFAULTS: dict[str, Any] = {
+    each.name: each.default for each in fields(NoteTable) if each.default is not MISSING
+}
