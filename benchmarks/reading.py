@@ -11,8 +11,6 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.oracles import abc2midi_notes, music21_notes, music21_reading, rounded
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.errors import MusiclibError
@@ -45,7 +43,7 @@ def compare(file: str) -> Comparison:
     read = read_compressed_musicxml if content.startswith(b"PK") else read_musicxml
     sheet = read(content, COMMAND_LIMITS)
     written, their_written = (
-        rounded(np.reshape(sheet.notes, (-1, 6))[:, :4]),
+        rounded(sheet.notes.table()[["bar", "onset_quarters", "duration_quarters", "pitch"]]),
         rounded(theirs.written),
     )
     played, by_marks = rounded(ours.notes()), rounded(theirs.played_by_marks)

@@ -18,7 +18,8 @@ UNSPELLED = -99
 class NoteTable:
     """Notes as columns of shape (notes,), kept sorted by onset and then pitch.
 
-    A single value given for a column stands for every note.
+    The columns after ``part`` are optional. A single value stands for every note, and one of
+    another length, left by ``dataclasses.replace`` with new notes, returns to its default.
 
     Attributes
     ----------
@@ -51,7 +52,9 @@ class NoteTable:
         for name, dtype in COLUMN_TYPES.items():
             column: NDArray = np.asarray(getattr(self, name), dtype)
             if column.ndim and column.shape != order.shape:
-                raise ValueError(f"{name} has {len(column)} values for {len(order)} notes")
+                if name not in COLUMN_DEFAULTS:
+                    raise ValueError(f"{name} has {len(column)} values for {len(order)} notes")
+                column = np.asarray(COLUMN_DEFAULTS[name], dtype)
             column = column[order] if column.ndim else np.full(len(order), column)
             object.__setattr__(self, name, column)
         self.spelling[(7 * self.spelling - self.pitch) % 12 != 0] = UNSPELLED
