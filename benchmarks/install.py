@@ -23,7 +23,6 @@ def run() -> list[Figure]:
         whole, bytecode = _megabytes(folder), _megabytes(folder, "*.pyc")
     rows = [
         Row("Musiclib and its dependencies", round(whole - empty)),
-        Row("Target", 1100, "target"),
         Row("The whole environment, with pip", round(whole)),
         Row("The same, without bytecode", round(whole - bytecode)),
     ]

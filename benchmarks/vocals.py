@@ -1,4 +1,4 @@
-"""How right the vocal detectors are, on artists that they never heard."""
+"""How right the vocal detectors are, on artists outside their training data."""
 
 from collections.abc import Callable
 
@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from musiclib.evidence import Figure, Row
-from musiclib.vocals.detect import DETECTORS, Analysis, analyse_samples, shipped_calibration
+from musiclib.vocals.detect import Analysis, analyse_samples, shipped_calibration
+from musiclib.vocals.detectors.registry import DETECTORS
 from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 from training.vocals import folds, regressor
 from training.vocals.clips import FOLDS, FULL_SONG_SETS, Clip, labelled_clips
 from training.vocals.games import MULDJORD, SECTOID, game_clips, guitar_songs, held_out_clips
 from training.vocals.scoring import Trial, calibrate, half_seconds
 
-_NAMES = {"network": "Our network", "yamnet": "YAMNet"}
 _SETS = {
     "jamendolyrics": "JamendoLyrics",
     "ultrastar": "UltraStar",
@@ -22,11 +22,11 @@ _SETS = {
 }
 _TOO_CLOSE = 0.05
 _METHOD = (
-    f"{FOLDS}-fold cross-validation by artist, after Viterbi. Each fold is heard by a detector "
+    f"{FOLDS}-fold cross-validation by artist, after Viterbi. Each fold is scored by a detector "
     "trained without it, and calibrated on the other folds."
 )
 _HELD_OUT = (
-    "Held-out tracks are heard by the shipped detectors, and nothing was trained or calibrated on "
+    "Held-out tracks are scored by the shipped detectors, and nothing was trained or calibrated on "
     "them: HyperRogue and Frets on Fire, and the blind set of Colobot, OpenClonk and Unknown "
     "Horizons, which played no part in any choice."
 )
@@ -54,7 +54,7 @@ def run() -> list[Figure]:
 
 
 def _as_shipped(detector: str, samples: np.ndarray) -> Analysis:
-    return analyse_samples([samples], DETECTORS[detector], shipped_calibration(detector))
+    return analyse_samples([samples], DETECTORS[detector].load(), shipped_calibration(detector))
 
 
 def _calibrated_apart(trials: list[Trial]) -> list[Trial]:
@@ -73,9 +73,9 @@ def _labels(trials: list[Trial], test: Test) -> tuple[np.ndarray, np.ndarray]:
 
 def _row(detector: str, label: str, flags: ArrayLike) -> Row:
     percent = round(100 * float(np.asarray(flags).mean()), 1)
-    if detector not in _NAMES:
+    if detector not in DETECTORS:
         return Row(f"{label}: {detector}", percent, "control")
-    return Row(f"{label}: {_NAMES[detector]}", percent, "peer" if detector == "yamnet" else "ours")
+    return Row(f"{label}: {DETECTORS[detector].label}", percent)
 
 
 def _in_sets(*names: str) -> Test:
@@ -103,13 +103,15 @@ def _accuracy(results: Results) -> Figure:
     return Figure(
         "Half seconds labelled right in full songs",
         "% right",
-        [*rows, Row("Target, set on seven other songs", 94.5, "target")],
+        rows,
         f"{_METHOD} JamendoLyrics (3 songs) is labelled from word timings, UltraStar (15) from "
         "karaoke timings of the lead line, and Cambridge-MT (3) and Everything Is Free (7, with "
         "heavily processed voices) from the energy of the vocal stem.",
         "The sets are small, and nobody has checked their labels by ear. These songs guided the "
-        "network's design and training mixes, so its figures may be a little high. The target's "
-        "seven songs are not here, and neither is the Jamendo Corpus, on which papers report.",
+        "network's design and training mixes, so its figures may be a little high. The Jamendo "
+        "Corpus, on which papers report, is not here. Both detectors are ours: the second is our "
+        "own logistic regression on YAMNet's embeddings, not YAMNet's class scores or Musixmatch's "
+        "model, and it was fitted without the network's synthetic mixes.",
     )
 
 
@@ -153,12 +155,7 @@ def _verdicts(results: Results) -> Figure:
     return Figure(
         "Right verdicts",
         "% of tracks",
-        [
-            *rows,
-            Row("The article, on its 1,855 instrumentals", 98.5, "published"),
-            Row("Target for instrumentals", 99, "target"),
-            Row("Target for songs", 100, "target"),
-        ],
+        [*rows, Row("Musixmatch's article, on its 1,855 instrumentals", 98.5, "published")],
         f"{_METHOD} A song's right verdict is the 60% rule on its labels; songs within five points "
         f"of 60% are left out. {_HELD_OUT}",
         "The article's tracks are its own. Many of ours are excerpts, or music for games.",
@@ -181,12 +178,12 @@ def _false_alarms(results: Results) -> Figure:
     return Figure(
         "Time marked vocal in instrumental tracks",
         "% of half seconds",
-        [*rows, Row("Target, at most", 2, "target")],
+        rows,
         f"{_METHOD} {_HELD_OUT} The guitars are Frets on Fire's metal, four tracks an artist. "
         "Muldjord's songs have words, so only their guitar stems count as instrumentals.",
         "A track is instrumental by its source's description, or taken to be so as music for a "
         "game; a few may hold a choir or a sampled voice. Errors on the cross-validated tracks "
-        "prompted some of the solos in training and the doubt of unsure recordings, and Muldjord's "
+        "prompted some of the solos in training and the logit offset for low peaks, and Muldjord's "
         "songs the made-up metal band, so only the blind set is a blind test. The saxophone clips "
         "last under three minutes in all.",
     )
@@ -202,7 +199,7 @@ def _growls() -> Figure:
         "Time marked vocal in growled songs",
         "% of the song",
         rows,
-        "Muldjord's four metal songs for Frets on Fire, as heard by the shipped detectors.",
+        "Muldjord's four metal songs for Frets on Fire, as scored by the shipped detectors.",
         "These have no timed labels, so the right share is not known; it is not zero. That they "
         "have words is model-labelled: Whisper transcribes lyrics in each.",
     )

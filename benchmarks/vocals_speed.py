@@ -80,7 +80,6 @@ def _cost(songs: list[Path]) -> Figure:
         [
             Row("musiclib vocals", round(ratio, 2)),
             Row("PyAV, decoding alone", 1, "peer"),
-            Row("Target, at most", 1.9, "target"),
         ],
         f"Ten copies of a four-minute stereo MP3 at 192 kbit/s; the median of {_REPEATS} pairs of "
         "new processes, start-up and workers included.",
@@ -107,7 +106,7 @@ def _waits(mp3: Path, flac: Path) -> Figure:
     return Figure(
         "The wait for a four-minute song",
         "seconds",
-        [*rows, Row("Target for the page, at most", 1.5, "target")],
+        rows,
         "Medians. On the page, from choosing the file in Chromium until its sound can play.",
         "The upload is over loopback. Any file but an MP3 is also encoded, for playback.",
     )
@@ -128,6 +127,6 @@ def _memory(song: Path, long: Path) -> Figure:
     return Figure(
         "Peak memory of the vocals command",
         "MB",
-        [*rows, Row("Target, at most", 300, "target")],
+        rows,
         "Resident memory, sampled every 5 ms.",
     )

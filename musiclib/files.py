@@ -1,7 +1,6 @@
 """Finding input files, writing output files safely, and where Musiclib keeps its own."""
 
 import os
-import secrets
 import stat
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
@@ -21,6 +20,8 @@ _RESULT_SUFFIXES = frozenset({".csv", ".mp3", ".npz", ".tsv", ".txt", ".wav"})
 _MOST_STEM_BYTES = 200
 # Persian and Indic spellings need the two zero-width joiners.
 _HARMLESS = "_(),.'’&+♭♯-\u200c\u200d"
+
+_partial_files: set[Path] = set()
 
 
 def cache_folder(name: str) -> Path:
@@ -197,7 +198,8 @@ def _replace_regular_file(path: StrPath, content: bytes, status: os.stat_result)
 def _swap_in(path: StrPath, content: bytes, old: os.stat_result | None) -> None:
     """Write a hidden file beside the target, with the old one's owner and mode, and rename it."""
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{secrets.token_hex(8)}.part")
+    partial = target.with_name(f".{os.urandom(8).hex()}.part")
+    _partial_files.add(partial)
     try:
         partial.touch(0o600 if old else 0o666, exist_ok=False)
         partial.write_bytes(content)
@@ -208,6 +210,14 @@ def _swap_in(path: StrPath, content: bytes, old: os.stat_result | None) -> None:
             partial.chmod(stat.S_IMODE(old.st_mode))
         partial.replace(target)
     finally:
+        with suppress(OSError):
+            partial.unlink()
+        _partial_files.discard(partial)
+
+
+def remove_partial_files() -> None:
+    """Delete what ``replace_file`` is in the middle of writing, before the process is ended."""
+    for partial in list(_partial_files):
         with suppress(OSError):
             partial.unlink()
 

@@ -1,13 +1,14 @@
 """Running one job on many files, on every core, with a progress bar."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
 from musiclib.errors import MusiclibError
 from musiclib.files import refuse_folder
+from musiclib.progress import progress_bar
 
 Result = TypeVar("Result")
 
@@ -21,21 +22,36 @@ def map_files(
     progress: bool = False,
     parallel: bool = True,
 ) -> Iterator[Result | MusiclibError]:
-    """Yield ``job(path)`` for each path in order, or the error for a file that it refuses."""
+    """Run a job on each file. One file's failure does not stop the rest.
+
+    Parameters
+    ----------
+    job : callable
+        Takes a path. It and its result must be picklable.
+    paths : sequence of str
+    progress : bool
+        Show a progress bar, if standard error is a terminal.
+    parallel : bool
+        Use a process for each core. They end with the iteration, or with this process.
+
+    Yields
+    ------
+    object or MusiclibError
+        For each path in order, the job's result, or the reason that there is none: the job refused
+        the file or ran out of memory, or its process died.
+    """
     attempt = partial(_attempt, job)
-    with ExitStack() as cleanup:
-        results: Iterable[Result | MusiclibError] = map(attempt, paths)
-        if parallel and len(paths) > 1:
-            from concurrent.futures import ProcessPoolExecutor
+    results: Generator[Result | MusiclibError, None, None] = (attempt(path) for path in paths)
+    if parallel and len(paths) > 1:
+        from musiclib.workers import map_in_workers
 
-            workers = ProcessPoolExecutor(min(os.cpu_count() or 1, len(paths), _MOST_WORKERS))
-            cleanup.callback(workers.shutdown, cancel_futures=True)
-            results = workers.map(attempt, paths)
+        count = min(os.cpu_count() or 1, len(paths), _MOST_WORKERS)
+        results = map_in_workers(attempt, paths, count)
+    with closing(results):
         if progress and len(paths) > 1:
-            from tqdm import tqdm
-
-            results = tqdm(results, total=len(paths), unit="file", delay=0.5)
-        yield from results
+            yield from progress_bar(results, total=len(paths), unit="file")
+        else:
+            yield from results
 
 
 def _attempt(job: Callable[[str], Result], path: str) -> Result | MusiclibError:
@@ -44,3 +60,5 @@ def _attempt(job: Callable[[str], Result], path: str) -> Result | MusiclibError:
         return job(path)
     except MusiclibError as error:
         return error
+    except MemoryError:
+        return MusiclibError(f"{path} needs more memory than is free.")

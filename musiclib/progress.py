@@ -1,6 +1,7 @@
 """The one progress bar, which is drawn only on a terminal."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -30,3 +31,10 @@ def progress_bar(
 
     settings: dict[str, Any] = {"delay": 0.5, "disable": None if show else True} | options
     return tqdm(items, **settings)
+
+
+def above_progress_bar() -> AbstractContextManager:
+    """Lift any progress bar off the terminal while the ``with`` block prints."""
+    from tqdm import tqdm
+
+    return tqdm.external_write_mode(nolock=True)

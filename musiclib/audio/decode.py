@@ -1,8 +1,10 @@
 """Reading the sound of an audio or video file as mono samples, a block at a time."""
 
 import io
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
@@ -32,7 +34,7 @@ _SUFFIXES_BY_READER = {
     "flac": ".flac",
     "flv": ".flv",
     "matroska": ".mka .mkv .webm",
-    "mov": ".3gp .m4a .m4b .m4v .mov .mp4",
+    "mov": ".3gp .m4a .m4b .m4v .mov .mp4 .qta",
     "mp3": ".mp2 .mp3",
     "mpeg": ".mpeg .mpg",
     "mpegts": ".m2ts .mts",
@@ -51,32 +53,84 @@ _LOWEST_RATE = 2_000
 _LOUDEST = 1e10  # Float files may pass full scale, but what is past this is damage.
 
 
-def decode_blocks(
-    source: StrPath | bytes, rate: int, *, name: str = "", limits: Limits = COMMAND_LIMITS
-) -> Iterator[np.ndarray]:
-    """Yield the sound of a file, or of its content, as float32 mono blocks at ``rate`` Hz.
+@dataclass
+class _Length:
+    """How long a file says that it is, once its reader has opened it."""
 
-    A block lasts about a second. Damaged packets are passed over, as players do. ``name`` stands
-    for the file in errors.
+    stated_s: float = math.inf
+
+
+def decode_blocks(
+    source: StrPath | bytes,
+    rate: int,
+    *,
+    name: str = "",
+    limits: Limits = COMMAND_LIMITS,
+    progress: Callable[[float], object] | None = None,
+) -> Iterator[np.ndarray]:
+    """Decode a file a block at a time. Damaged packets are passed over, as players do.
+
+    Parameters
+    ----------
+    source : path or bytes
+        An audio or video file, or its content.
+    rate : int
+        The sample rate to convert to, in Hz.
+    name : str
+        What errors call the file. By default, its path.
+    limits : Limits
+        A recording longer than ``limits.audio_s`` is refused.
+    progress : callable, optional
+        Called for each block with the share of the file's stated length that is done, or 0 if it
+        states none, and at the end with 1.
+
+    Yields
+    ------
+    ndarray of float32, shape (samples,)
+        Mono sound, lasting a second or a few.
     """
     name = name or ("The file" if isinstance(source, bytes) else str(source))
-    samples = 0
+    length, samples = _Length(), 0
+    for block in _blocks(source, rate, name, limits, length):
+        samples += len(block)
+        _check_length(samples / rate, name, limits)
+        if progress:
+            progress(min(samples / rate / length.stated_s, 1.0))
+        yield block
+    if not samples:
+        raise MusiclibError(f"{name} holds no sound that can be decoded.")
+    if progress:
+        progress(1.0)
+
+
+def _blocks(
+    source: StrPath | bytes, rate: int, name: str, limits: Limits, length: _Length
+) -> Iterator[np.ndarray]:
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            for block in _resampled(_frames(file, name, limits), rate, name):
-                samples += len(block)
-                _check_length(samples / rate, name, limits)
-                yield block
+            yield from _resampled(_frames(file, name, limits, length), rate, name)
     except av.FFmpegError as error:
         raise MusiclibError(f"{name} is damaged, or its kind of sound cannot be read.") from error
     except OSError as error:
-        raise MusiclibError(f"{name} cannot be read: {error.strerror}.") from error
-    if not samples:
-        raise MusiclibError(f"{name} holds no sound that can be decoded.")
+        raise MusiclibError(
+            f"{name} cannot be read: {error.strerror or 'it is not a regular file'}."
+        ) from error
 
 
 def decode(source: StrPath | bytes, rate: int) -> np.ndarray:
-    """All the sound of a file, as float32 mono samples at ``rate`` Hz."""
+    """Decode all the sound of a file.
+
+    Parameters
+    ----------
+    source : path or bytes
+    rate : int
+        The sample rate to convert to, in Hz.
+
+    Returns
+    -------
+    ndarray of float32, shape (samples,)
+        Mono sound.
+    """
     return np.concatenate(list(decode_blocks(source, rate)))
 
 
@@ -85,7 +139,7 @@ def _check_length(length_s: float, name: str, limits: Limits) -> None:
         raise MusiclibError(f"{name} is longer than the limit of {limits.audio_s // 60} minutes.")
 
 
-def _frames(file: BinaryIO, name: str, limits: Limits) -> Iterator[av.AudioFrame]:
+def _frames(file: BinaryIO, name: str, limits: Limits, length: _Length) -> Iterator[av.AudioFrame]:
     if not (signature := file.read(4)):
         raise MusiclibError(f"{name} is empty.")
     file.seek(0)
@@ -105,13 +159,24 @@ def _frames(file: BinaryIO, name: str, limits: Limits) -> Iterator[av.AudioFrame
         yield from _libsndfile_frames(file, name)
         return
     with container:
+        if container.duration and container.duration > 0:
+            length.stated_s = container.duration / av.time_base
         yield from _ffmpeg_frames(container, name, limits)
 
 
+def _sound_track(container: InputContainer, name: str) -> av.AudioStream:
+    """The best track that can be decoded. An iPhone adds spatial audio in a codec that cannot."""
+    tracks = [container.streams.best("audio"), *container.streams.audio]
+    for track in tracks:
+        if isinstance(track, av.AudioStream) and track.codec_context is not None:
+            return track
+    if container.streams.audio:
+        raise MusiclibError(f"{name} holds a kind of sound that cannot be read; export it as M4A.")
+    raise MusiclibError(f"{name} has no sound track.")
+
+
 def _ffmpeg_frames(container: InputContainer, name: str, limits: Limits) -> Iterator[av.AudioFrame]:
-    stream = container.streams.best("audio")
-    if not isinstance(stream, av.AudioStream):
-        raise MusiclibError(f"{name} has no sound track.")
+    stream = _sound_track(container, name)
     if (container.duration or 0) > limits.audio_s * av.time_base:
         # That length may be a guess. Adding up the packets is sure, and far quicker than decoding.
         length_s, tick_s = 0.0, float(stream.time_base or 0)

@@ -1,9 +1,11 @@
 """The ``musiclib`` command. Subcommands import what they need when they run, so help is quick."""
 
 from importlib import import_module
+from typing import Any
 
 import click
 
+from musiclib.cli.process import well_behaved
 from musiclib.errors import MusiclibError
 
 _COMMANDS = ("app", "notes", "convert", "generate", "evaluate", "corpus", "harmony", "vocals")
@@ -11,6 +13,10 @@ _COMMANDS = ("app", "notes", "convert", "generate", "evaluate", "corpus", "harmo
 
 class _Commands(click.Group):
     """Finds each command in the module of its name, and ends bad input with one sentence."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with well_behaved():
+            return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)

@@ -36,7 +36,7 @@ def _search(words: tuple[str, ...], limit: int | None, fields: dict[str, str]) -
 @_search_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, a line for each score.")
 def search(words: tuple[str, ...], limit: int | None, as_json: bool, **fields: str) -> None:
-    """List the scores that match every word. This needs no network."""
+    """List the scores that match every word, best first. This needs no network."""
     entries = _search(words, limit, fields)
     for entry in entries:
         names = ("id", "composer", "title", "instrumentation", "licence")
@@ -56,17 +56,16 @@ def download(
     words: tuple[str, ...], limit: int | None, everything: bool, output: str | None, **fields: str
 ) -> None:
     """Download the scores that match words or ids, and print their paths. Run again to resume."""
-    from tqdm import tqdm
-
     from musiclib.corpus.download import download_scores
+    from musiclib.progress import above_progress_bar, progress_bar
 
     if not (everything or words or any(fields.values())):
         raise MusiclibError("Say which scores to download, or give --all.")
     if not (entries := _search(words, limit, fields)):
         raise MusiclibError("No score matches; try fewer words.")
     failed = False
-    for done in tqdm(download_scores(entries, output), total=len(entries), unit="score", delay=0.5):
-        with tqdm.external_write_mode():
+    for done in progress_bar(download_scores(entries, output), total=len(entries), unit="score"):
+        with above_progress_bar():
             click.echo(done.error or done.path, err=bool(done.error))
         failed |= bool(done.error)
     raise SystemExit(int(failed))

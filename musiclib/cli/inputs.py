@@ -1,7 +1,7 @@
 """The scores that a command learns from."""
 
+import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -21,7 +21,7 @@ def training_scores(paths: Sequence[str]) -> "list[Score]":
     from musiclib.score.io.batch import read_scores
 
     paths = paths or [DEFAULT_SET]
-    sets = [path for path in paths if path in BUILTIN_SETS and not Path(path).exists()]
+    sets = [path for path in paths if path in BUILTIN_SETS and not os.path.lexists(path)]
     errors: list[MusiclibError] = []
     scores = [score for name in sets for score in builtin_set(name)]
     scores += read_scores(

@@ -3,11 +3,16 @@
 import json
 import os
 import sys
-from functools import partial
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import click
 
 from musiclib.errors import MusiclibError
+from musiclib.vocals.detectors.registry import DEFAULT_DETECTOR, DETECTORS
+
+if TYPE_CHECKING:
+    from musiclib.vocals.timeline import Timeline
 
 
 @click.command()
@@ -15,10 +20,10 @@ from musiclib.errors import MusiclibError
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each file.")
 @click.option(
     "--detector",
-    type=click.Choice(["network", "yamnet"]),
-    default="network",
+    type=click.Choice(list(DETECTORS)),
+    default=DEFAULT_DETECTOR,
     show_default=True,
-    help="Our own network, or the article's YAMNet, which is downloaded once.",
+    help=" ".join(f"{name}: {each.description}" for name, each in DETECTORS.items()),
 )
 @click.option(
     "--smoothing",
@@ -42,24 +47,23 @@ def vocals(
     """
     # Each core gets its own file. NumPy's threads would only spin, so this comes before its import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from tqdm import tqdm
-
     from musiclib.audio.decode import AUDIO_SUFFIXES
-    from musiclib.files import find_files
+    from musiclib.files import check_output, find_files
     from musiclib.parallel import map_files
-    from musiclib.vocals.detect import detect_vocals
+    from musiclib.progress import above_progress_bar
     from musiclib.vocals.labels import label_format, write_labels
 
     files = find_files(paths, AUDIO_SUFFIXES)
     if output is not None:
+        check_output(output, files)
         label_format(output)
         if len(files) > 1:
             raise MusiclibError("--output takes one recording; for several, use --json.")
-    _start(detector)
-    job = partial(detect_vocals, detector=detector, smoothing=smoothing)
+    _warm_up(detector)  # A failed download is told once, and not for every file.
+    job = partial(_detect, detector=detector, smoothing=smoothing)
     failed = False
     for file, result in zip(files, map_files(job, files, progress=True), strict=True):
-        with tqdm.external_write_mode(nolock=True):
+        with above_progress_bar():
             if isinstance(result, MusiclibError):
                 click.echo(result, err=True)
                 failed = True
@@ -73,21 +77,29 @@ def vocals(
     sys.exit(int(failed))
 
 
-def _start(detector: str) -> None:
-    """Run the detector once, so that a failed download is told once and not for every file.
+def _detect(file: str, *, detector: str, smoothing: float) -> "Timeline":
+    from musiclib.vocals.detect import detect_vocals
 
-    LiteRT announces its first run on standard error, and has no setting to stop that.
+    _warm_up(detector)
+    return detect_vocals(file, detector=detector, smoothing=smoothing)
+
+
+@cache
+def _warm_up(detector: str) -> None:
+    """Run the detector once in this process, with standard error closed off.
+
+    LiteRT announces its first run there, and has no setting to stop that.
     """
     import numpy as np
 
-    from musiclib.vocals.detect import DETECTORS
     from musiclib.vocals.features import SAMPLES_PER_STEP
 
+    predict = DETECTORS[detector].load()
     standard_error = os.dup(2)
     try:
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), 2)
-        list(DETECTORS[detector]([np.zeros(SAMPLES_PER_STEP, np.float32)]))
+        list(predict([np.zeros(SAMPLES_PER_STEP, np.float32)]))
     finally:
         os.dup2(standard_error, 2)
         os.close(standard_error)

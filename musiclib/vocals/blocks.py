@@ -8,10 +8,23 @@ import numpy as np
 def with_context(
     blocks: Iterable[np.ndarray], *, size: int, reach: int
 ) -> Iterator[tuple[np.ndarray, slice]]:
-    """Regroup blocks of rows into pieces of ``size``, with up to ``reach`` rows on either side.
+    """Regroup blocks of rows into pieces of one size, each with the rows around it.
 
-    Yields each piece with its neighbours, and the slice of that which is the piece itself. Only the
-    last piece may be shorter.
+    Parameters
+    ----------
+    blocks : iterable of ndarray
+        Consecutive runs of rows, of any lengths.
+    size : int
+        The rows in a piece. Only the last piece may be shorter.
+    reach : int
+        The rows of context on either side, where there are that many.
+
+    Yields
+    ------
+    rows : ndarray
+        A piece with its context.
+    piece : slice
+        Where the piece itself is in ``rows``.
     """
     held: list[np.ndarray] = []
     count = first = 0

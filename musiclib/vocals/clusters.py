@@ -2,19 +2,22 @@
 
 import numpy as np
 
+from musiclib.pca import fit_pca
 from musiclib.vocals.detect import Analysis
 from musiclib.vocals.features import each_second
 
 
 def window_map(analysis: Analysis) -> np.ndarray:
-    """Each second's place on the first two principal components, as (seconds, 2).
+    """Project each second's embedding onto the first two principal components.
 
-    Silent seconds have no say in the components.
+    Parameters
+    ----------
+    analysis : Analysis
+        Its silent seconds are placed too, but the components are fitted without them.
+
+    Returns
+    -------
+    ndarray, shape (seconds, 2)
     """
     embeddings = analysis.embeddings.astype(np.float32)
-    heard = embeddings[~each_second(analysis.silent)]
-    if len(heard) < 2:
-        return np.zeros((len(embeddings), 2))
-    centre = heard.mean(axis=0)
-    components = np.linalg.svd(heard - centre, full_matrices=False).Vh[:2]
-    return (embeddings - centre) @ components.T
+    return fit_pca(embeddings[~each_second(analysis.silent)]).transform(embeddings)

@@ -13,48 +13,64 @@ from musiclib.audio.decode import decode_blocks
 from musiclib.errors import MusiclibError
 from musiclib.files import PACKAGE_DATA, StrPath
 from musiclib.limits import COMMAND_LIMITS, Limits
+from musiclib.viterbi import viterbi
 from musiclib.vocals.blocks import with_context
-from musiclib.vocals.detectors import network, yamnet
+from musiclib.vocals.detectors.registry import DEFAULT_DETECTOR, Predictor, find_detector
 from musiclib.vocals.features import SAMPLE_RATE, SAMPLES_PER_STEP, STEPS_PER_S
 from musiclib.vocals.timeline import Segment, Timeline
-from musiclib.vocals.viterbi import viterbi
 
-Detector = Callable[[Iterable[np.ndarray]], Iterator[tuple[np.ndarray, np.ndarray]]]
-
-DETECTORS: dict[str, Detector] = {"network": network.listen, "yamnet": yamnet.listen}
 CALIBRATION_FILE = PACKAGE_DATA / "vocal_calibration.json"
 
 _SILENT_RMS = 10 ** (-85 / 20)  # Just over the dither of a 16-bit file.
 _SILENT_RATIO = 10 ** (-50 / 20)
 _LONGEST_PAUSE_STEPS = STEPS_PER_S // 2
-_MOST_DOUBT = 2  # Or a choir, of which no detector is sure, would be lost altogether.
+# A larger offset would lose choirs altogether, since their logits are low throughout.
+_MAX_LOGIT_OFFSET = 2
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """What turns a detector's output into true log odds, and Viterbi's cost of changing label.
+    """How to read one detector's logits, as fitted on artists outside its training data.
 
-    ``sure`` is the log odds that the surest second reaches in nearly every sung passage.
+    Attributes
+    ----------
+    slope, bias : float
+        The line from the detector's logits to calibrated log odds (Platt scaling).
+    switch_cost : float
+        What a change of label costs the Viterbi path, in log odds.
+    peak_threshold : float
+        The ``peak_log_odds`` that 95% of sung passages reach.
     """
 
     slope: float
     bias: float
     switch_cost: float
-    sure: float = -math.inf
+    peak_threshold: float = -math.inf
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
-    """What a detector heard, from which timelines follow at no further cost.
+    """A detector's output for one recording, from which timelines follow at little cost.
 
-    ``output`` and ``rms`` have ``STEPS_PER_S`` values a second, and ``embeddings`` a row a second.
+    Attributes
+    ----------
+    duration_s : float
+    logits : ndarray, shape (steps,)
+        The uncalibrated log odds of "vocal". There are ten steps a second.
+    rms : ndarray, shape (steps,)
+        The level of the sound, where full scale is 1.
+    embeddings : ndarray, shape (seconds, dimensions)
+    calibration : Calibration
     """
 
     duration_s: float
-    output: np.ndarray
+    logits: np.ndarray
     rms: np.ndarray
     embeddings: np.ndarray
     calibration: Calibration
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.duration_s:.1f} s: {self.timeline()}>"
 
     @cached_property
     def silent(self) -> np.ndarray:
@@ -69,28 +85,41 @@ class Analysis:
                 quiet[start:stop] = False
         return quiet
 
-    @property
+    @cached_property
     def log_odds(self) -> np.ndarray:
-        """The evidence for "vocal" in each step. Silence gives none either way.
+        """The calibrated log odds of "vocal" in each step, and 0 in silence.
 
-        Where no second is surely sung, what sounds a little like a voice is likelier an instrument.
+        If the recording's peak falls short of the peak threshold, it is probably not a song, and
+        what resembles a voice is more likely an instrument. Every step is then lowered by the
+        shortfall, up to a limit.
         """
-        heard = np.where(
-            self.silent, 0, self.calibration.slope * self.output + self.calibration.bias
-        )
-        doubt = min(max(self.calibration.sure - surest_second(heard), 0), _MOST_DOUBT)
-        return np.where(self.silent, 0, heard - doubt)
+        calibration = self.calibration
+        scaled = np.where(self.silent, 0, calibration.slope * self.logits + calibration.bias)
+        shortfall = calibration.peak_threshold - peak_log_odds(scaled)
+        return np.where(self.silent, 0, scaled - min(max(shortfall, 0), _MAX_LOGIT_OFFSET))
 
     @property
     def likelihood(self) -> np.ndarray:
-        """The chance that each step is vocal, or NaN where it is silent."""
+        """The probability that each step is vocal, or NaN where it is silent."""
         return np.where(self.silent, np.nan, (1 + np.tanh(self.log_odds / 2)) / 2)
 
     def timeline(self, *, smoothing: float = 1) -> Timeline:
-        """The Viterbi path. ``smoothing`` scales the fitted cost of a change; 0 turns it off."""
+        """Find the most probable sequence of labels, by the Viterbi algorithm.
+
+        Parameters
+        ----------
+        smoothing : float
+            A multiple of the fitted cost of changing label. More gives fewer, longer segments,
+            and 0 labels each step by its own probability.
+
+        Returns
+        -------
+        Timeline
+        """
         if not 0 <= smoothing < math.inf:
             raise MusiclibError("The smoothing must be a number from 0 up.")
-        vocal = viterbi(self.log_odds, switch_cost=smoothing * self.calibration.switch_cost)
+        switch_cost = smoothing * self.calibration.switch_cost
+        vocal = viterbi(np.outer(self.log_odds, [0, 1]), switch_cost=switch_cost)
         states = np.where(self.silent, -1, vocal)
         segments = (
             Segment(
@@ -104,13 +133,30 @@ class Analysis:
         return Timeline(self.duration_s, tuple(segments))
 
 
-def detect_vocals(path: StrPath, *, detector: str = "network", smoothing: float = 1) -> Timeline:
-    """The vocal and instrumental segments of an audio or video file.
+def detect_vocals(
+    path: StrPath, *, detector: str = DEFAULT_DETECTOR, smoothing: float = 1
+) -> Timeline:
+    """Find the vocal and instrumental segments of a recording.
 
-    ``detector`` is ``"network"``, our own, or ``"yamnet"``, the article's.
+    Parameters
+    ----------
+    path : path
+        An audio or video file.
+    detector : {"network", "yamnet"}
+        Our convolutional network, or our regressor on the embeddings of YAMNet, which is
+        downloaded once.
+    smoothing : float
+        A multiple of the fitted cost of changing label. More gives fewer, longer segments.
 
-    >>> detect_vocals("song.mp3").verdict  # doctest: +SKIP
-    'vocal'
+    Returns
+    -------
+    Timeline
+
+    Examples
+    --------
+    >>> timeline = detect_vocals(PACKAGE_DATA / "vocal_example.mp3")
+    >>> timeline.verdict, round(timeline.first_vocal_s)
+    ('vocal', 4)
     """
     return analyse_vocals(path, detector=detector).timeline(smoothing=smoothing)
 
@@ -118,26 +164,66 @@ def detect_vocals(path: StrPath, *, detector: str = "network", smoothing: float 
 def analyse_vocals(
     source: StrPath | bytes,
     *,
-    detector: str = "network",
+    detector: str = DEFAULT_DETECTOR,
     name: str = "",
     limits: Limits = COMMAND_LIMITS,
+    progress: Callable[[float], object] | None = None,
 ) -> Analysis:
-    """Run a detector over a file, or over its content, for which ``name`` stands in errors."""
-    if detector not in DETECTORS:
-        raise MusiclibError(f"The detector must be {' or '.join(DETECTORS)}.")
-    blocks = decode_blocks(source, SAMPLE_RATE, name=name, limits=limits)
-    return analyse_samples(blocks, DETECTORS[detector], shipped_calibration(detector))
+    """Run a detector over a recording once, so that any number of timelines can follow.
+
+    Parameters
+    ----------
+    source : path or bytes
+        An audio or video file, or its content.
+    detector : {"network", "yamnet"}
+        As for ``detect_vocals``.
+    name : str
+        What errors call the file. By default, its path.
+    limits : Limits
+        A recording longer than ``limits.audio_s`` is refused.
+    progress : callable, optional
+        Called for each block of a second or a few with the share done, from 0 to 1. The share
+        stays 0 until the end for a file that does not state its length. An exception that it
+        raises stops the job, and reaches the caller unchanged.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> analysis = analyse_vocals(PACKAGE_DATA / "vocal_example.mp3")
+    >>> analysis.likelihood.shape
+    (343,)
+    >>> analysis.timeline(smoothing=8).verdict
+    'vocal'
+    """
+    predict = find_detector(detector).load()
+    blocks = decode_blocks(source, SAMPLE_RATE, name=name, limits=limits, progress=progress)
+    return analyse_samples(blocks, predict, shipped_calibration(detector))
 
 
 def shipped_calibration(detector: str) -> Calibration:
-    """What was fitted on artists that the detector had not heard."""
+    """The calibration that ships for the detector of this name."""
     return Calibration(**json.loads(CALIBRATION_FILE.read_bytes())[detector])
 
 
 def analyse_samples(
-    blocks: Iterable[np.ndarray], detector: Detector, calibration: Calibration
+    blocks: Iterable[np.ndarray], predict: Predictor, calibration: Calibration
 ) -> Analysis:
-    """Run a detector over float32 mono blocks at ``SAMPLE_RATE``."""
+    """Run a detector over decoded sound.
+
+    Parameters
+    ----------
+    blocks : iterable of ndarray, shape (samples,)
+        Float32 mono sound at ``SAMPLE_RATE``, in blocks of any length.
+    predict : Predictor
+    calibration : Calibration
+
+    Returns
+    -------
+    Analysis
+    """
     levels, lengths = [], []
 
     def whole_steps() -> Iterator[np.ndarray]:
@@ -148,13 +234,13 @@ def analyse_samples(
             levels.append(_rms(samples.reshape(-1, SAMPLES_PER_STEP)))
             yield samples
 
-    heard = [(output, rows.astype(np.float16)) for output, rows in detector(whole_steps())]
-    output, embeddings = map(np.concatenate, zip(*heard, strict=True))
+    pieces = [(logits, rows.astype(np.float16)) for logits, rows in predict(whole_steps())]
+    logits, embeddings = map(np.concatenate, zip(*pieces, strict=True))
     rms = np.concatenate(levels)
-    return Analysis(sum(lengths) / SAMPLE_RATE, output[: len(rms)], rms, embeddings, calibration)
+    return Analysis(sum(lengths) / SAMPLE_RATE, logits[: len(rms)], rms, embeddings, calibration)
 
 
-def surest_second(log_odds: np.ndarray) -> float:
+def peak_log_odds(log_odds: np.ndarray) -> float:
     """The highest mean of these steps' log odds over a second."""
     steps = min(STEPS_PER_S, len(log_odds))
     return float(np.convolve(log_odds, np.ones(steps) / steps, "valid").max())

@@ -1,4 +1,4 @@
-"""What the network sees: mel spectra, relative to the sound around them."""
+"""The network's input features: log-mel spectra, normalised by the sound around them."""
 
 from functools import cache
 
@@ -11,7 +11,7 @@ WINDOW = 2 * HOP
 BANDS = 96
 SPECTRA_PER_S = SAMPLE_RATE // HOP
 SPECTRA_PER_STEP = 4
-STEPS_PER_S = SPECTRA_PER_S // SPECTRA_PER_STEP  # A detector gives one likelihood a step.
+STEPS_PER_S = SPECTRA_PER_S // SPECTRA_PER_STEP  # A detector gives one probability a step.
 SAMPLES_PER_STEP = SAMPLE_RATE // STEPS_PER_S
 LEVEL_REACH_STEPS = 3 * STEPS_PER_S
 
@@ -26,7 +26,7 @@ def mel_filters() -> np.ndarray:
     corners_hz = 700 * np.expm1(np.linspace(low, high, BANDS + 2))
     bins_hz = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
     triangles = [np.interp(bins_hz, corners_hz[at : at + 3], [0, 1, 0]) for at in range(BANDS)]
-    tilt = np.minimum(bins_hz / 2000, 1)  # Or the bass alone would set the level.
+    tilt = np.minimum(bins_hz / 2000, 1)  # Without it, the bass alone would set the level.
     return (np.stack(triangles, axis=1) * tilt[:, None]).astype(np.float32)
 
 
@@ -41,36 +41,64 @@ def _filter_groups() -> list[tuple[slice, np.ndarray]]:
 
 
 def spectra(samples: np.ndarray) -> np.ndarray:
-    """The complex spectrum of every whole window, as (windows, frequency bins)."""
+    """Take the short-time Fourier transform, without padding.
+
+    Parameters
+    ----------
+    samples : ndarray, shape (samples,)
+        Mono sound at ``SAMPLE_RATE``.
+
+    Returns
+    -------
+    ndarray of complex, shape (windows, frequency bins)
+    """
     # Without a norm, NumPy works in double precision, at half the speed.
     return np.fft.rfft(sliding_window_view(samples, WINDOW)[::HOP] * _HANN, norm="ortho")
 
 
 def mel_power(spectrum: np.ndarray) -> np.ndarray:
-    """The power in each band, as (windows, BANDS)."""
+    """Sum the power of ``spectra`` in mel bands.
+
+    Parameters
+    ----------
+    spectrum : ndarray of complex, shape (windows, frequency bins)
+
+    Returns
+    -------
+    ndarray, shape (windows, BANDS)
+    """
     power = np.square(np.abs(spectrum))
     return np.hstack([power[:, bins] @ weights for bins, weights in _filter_groups()])
 
 
 def network_input(power: np.ndarray) -> np.ndarray:
-    """Two views of the mel power of whole steps, as (windows, BANDS, 2).
+    """Normalise mel power into the network's two input channels.
 
-    The first is the log power over the mean of the seconds around it, so level has no say. The
-    second takes away each band's own mean too, so equalisation and steady sounds have none.
+    Parameters
+    ----------
+    power : ndarray, shape (windows, BANDS)
+        The mel power of a whole number of steps.
+
+    Returns
+    -------
+    ndarray, shape (windows, BANDS, 2)
+        The first channel is the log power relative to the mean of the six seconds around it, and
+        so does not depend on the recording's level. The second also subtracts each band's own
+        mean, which removes equalisation and steady sounds.
     """
     steps = power.reshape(-1, SPECTRA_PER_STEP, BANDS)
     level = _local_mean(np.einsum("swb->s", steps)[:, None]) / (SPECTRA_PER_STEP * BANDS) + 1e-20
-    logs = steps * (np.e**3 / level[:, None])  # The factors centre both views, and scale them to 1.
+    logs = steps * (np.e**3 / level[:, None])  # The factors centre and scale both channels.
     np.log(np.add(logs, np.e**3 * _FLOOR, out=logs), out=logs)
-    views = np.empty((*steps.shape, 2), np.float32)
-    np.multiply(logs, 1 / 3, out=views[..., 0])
+    channels = np.empty((*steps.shape, 2), np.float32)
+    np.multiply(logs, 1 / 3, out=channels[..., 0])
     logs -= _local_mean(np.einsum("swb->sb", logs) / SPECTRA_PER_STEP)[:, None]
-    np.multiply(logs, 2 / 3, out=views[..., 1])
-    return views.reshape(-1, BANDS, 2)
+    np.multiply(logs, 2 / 3, out=channels[..., 1])
+    return channels.reshape(-1, BANDS, 2)
 
 
 def each_second(steps: np.ndarray) -> np.ndarray:
-    """Of a row for each step, the one in the middle of each second."""
+    """From an array with a row for each step, take the row in the middle of each second."""
     middles = np.arange(0, len(steps), STEPS_PER_S) + STEPS_PER_S // 2
     return steps.take(middles, axis=0, mode="clip")
 

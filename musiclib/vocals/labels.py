@@ -30,12 +30,39 @@ def label_format(path: StrPath) -> Callable[[Timeline], str]:
 
 
 def write_labels(timeline: Timeline, path: StrPath) -> None:
-    """Save the segments as ``.csv``, or as ``.txt`` for Audacity."""
+    """Save a timeline's segments as text.
+
+    Parameters
+    ----------
+    timeline : Timeline
+    path : path
+        It must end in ``.csv``, or in ``.txt`` for Audacity, so a recording is never overwritten.
+
+    Examples
+    --------
+    >>> write_labels(detect_vocals("song.mp3"), "song.csv")  # doctest: +SKIP
+    """
     replace_file(path, label_format(path)(timeline).encode())
 
 
 def parse_labels(text: str, name: str) -> list[Segment]:
-    """The segments in either format, also after a spreadsheet or Audacity has saved it again."""
+    """Read labels in either format, also after a spreadsheet or Audacity has saved them again.
+
+    Parameters
+    ----------
+    text : str
+    name : str
+        What errors call the file.
+
+    Returns
+    -------
+    list of Segment
+
+    Examples
+    --------
+    >>> parse_labels("4,0;8,5;vocal", "song.csv")
+    [Segment(start_s=4.0, end_s=8.5, label='vocal')]
+    """
     segments = []
     for number, line in enumerate(text.lstrip("\ufeff").lower().splitlines(), 1):
         # Where tabs or semicolons part the fields, a comma is a decimal mark.

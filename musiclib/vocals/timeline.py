@@ -17,7 +17,19 @@ _TIME = re.compile(r"\d{1,9}(:[0-5]?\d){0,2}([.,]\d*)?|[.,]\d+")
 
 @dataclass(frozen=True)
 class Segment:
-    """A stretch with one label."""
+    """A stretch of a recording with one label.
+
+    Attributes
+    ----------
+    start_s, end_s : float
+        Seconds from the start of the recording.
+    label : {"vocal", "instrumental"}
+
+    Examples
+    --------
+    >>> Segment(4.0, 8.5, "vocal").duration_s
+    4.5
+    """
 
     start_s: float
     end_s: float
@@ -40,7 +52,19 @@ class Segment:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Segments in order, which never overlap. A gap between them is silence."""
+    """Where a recording is vocal, instrumental and silent.
+
+    Attributes
+    ----------
+    duration_s : float
+    segments : tuple of Segment
+        In order, and never overlapping. A gap between them is silence.
+
+    Examples
+    --------
+    >>> print(Timeline(20, (Segment(0, 5, "instrumental"), Segment(5, 20, "vocal"))))
+    vocal (25% instrumental, first vocal at 0:05, longest break 0:00 to 0:05)
+    """
 
     duration_s: float
     segments: tuple[Segment, ...]
@@ -74,7 +98,7 @@ class Timeline:
 
     @property
     def instrumental(self) -> bool | None:
-        """The article's verdict: instrumental from 60%. None for a silent recording."""
+        """Whether at least 60% is instrumental, as in Musixmatch's article. None if silent."""
         return None if (share := self.instrumentalness) is None else share >= INSTRUMENTAL_FROM
 
     @property
@@ -93,7 +117,18 @@ class Timeline:
         return max(self.labelled("instrumental"), key=lambda each: each.duration_s, default=None)
 
     def corrected(self, *corrections: Segment) -> "Timeline":
-        """This timeline with each segment laid over it in turn. Neighbours give way, or join it."""
+        """Relabel stretches of the timeline.
+
+        Parameters
+        ----------
+        *corrections : Segment
+            Each replaces whatever was there, in turn, and joins neighbours with the same label.
+
+        Returns
+        -------
+        Timeline
+            A new timeline. This one is unchanged.
+        """
         segments = self.segments
         for new in corrections:
             if new.start_s >= self.duration_s:

@@ -103,7 +103,9 @@ def test_working_in_pieces_changes_nothing(example, monkeypatch):
 )
 def test_a_faint_voice_counts_in_a_recording_that_is_surely_sung(faint, surest, found):
     output = np.repeat([-4, faint, -4, surest, -4], [50, 50, 100, 20, 50])
-    analysis = Analysis(27, output, np.ones(270), np.zeros((27, 2)), Calibration(1, 0, 2, sure=5))
+    analysis = Analysis(
+        27, output, np.ones(270), np.zeros((27, 2)), Calibration(1, 0, 2, peak_threshold=5)
+    )
     assert [(each.start_s, each.end_s) for each in analysis.timeline().labelled("vocal")] == found
 
 

@@ -1,19 +1,22 @@
 """Viterbi, blocks, features, timelines and label files, against oracles and by their properties."""
 
-from itertools import pairwise
+import os
+import subprocess
+import sys
+from itertools import pairwise, product
 
-import librosa
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import ShortTimeFFT
 
 from musiclib.errors import MusiclibError
 from musiclib.vocals import features
 from musiclib.vocals.blocks import with_context
+from musiclib.vocals.detect import Analysis, Calibration
 from musiclib.vocals.labels import audacity_labels, csv_labels, parse_labels
-from musiclib.vocals.timeline import LABELS, Segment, Timeline
-from musiclib.vocals.viterbi import viterbi
+from musiclib.vocals.timeline import LABELS, Segment, Timeline, parse_time
 
 SONG = Timeline(
     20, (Segment(1, 5, "instrumental"), Segment(5, 9, "vocal"), Segment(9, 11, "instrumental"))
@@ -26,13 +29,18 @@ segments = st.builds(
 )
 
 
-@given(st.integers(0, 999), st.integers(1, 400), st.floats(0, 12))
-def test_viterbi_matches_librosa(seed, length, cost):
-    log_odds = np.random.default_rng(seed).normal(0, 3, length)
-    vocal = 1 / (1 + np.exp(-log_odds))
-    transitions = librosa.sequence.transition_loop(2, 1 / (1 + np.exp(-cost)))
-    expected = librosa.sequence.viterbi_discriminative(np.stack([1 - vocal, vocal]), transitions)
-    assert viterbi(log_odds, switch_cost=cost).tolist() == expected.tolist()
+@given(st.integers(0, 999), st.integers(1, 10), st.floats(0, 6))
+def test_the_timeline_is_the_best_of_all_paths(seed, steps, cost):
+    logits = np.random.default_rng(seed).normal(0, 3, steps)
+    paths = np.array(list(product([0, 1], repeat=steps)))
+    best = paths[np.argmax(paths @ logits - cost * np.abs(np.diff(paths)).sum(axis=1))]
+    analysis = Analysis(
+        steps / 10, logits, np.ones(steps), np.zeros((1, 2)), Calibration(1, 0, cost)
+    )
+    found = np.zeros(steps, int)
+    for each in analysis.timeline().labelled("vocal"):
+        found[round(each.start_s * 10) : round(each.end_s * 10)] = 1
+    assert found.tolist() == best.tolist()
 
 
 @given(st.lists(st.integers(0, 30), max_size=8), st.integers(1, 20), st.integers(0, 25))
@@ -47,12 +55,18 @@ def test_pieces_cover_the_rows_with_their_neighbours(lengths, size, reach):
 
 
 def test_mel_power_matches_librosa(samples):
-    framing = {"n_fft": 800, "hop_length": 400, "center": False}
-    filters = librosa.filters.mel(
-        sr=16_000, n_fft=800, n_mels=96, fmin=50, fmax=7400, htk=True, norm=None
+    # With its JIT on, importing librosa's filters compiles for longer than all these tests run.
+    script = (
+        "import sys, librosa; sys.stdout.buffer.write(librosa.filters.mel(sr=16_000, n_fft=800, "
+        "n_mels=96, fmin=50, fmax=7400, htk=True, norm=None).tobytes())"
     )
-    tilt = np.minimum(librosa.fft_frequencies(sr=16_000, n_fft=800) / 2000, 1)
-    expected = (filters * tilt) @ np.abs(librosa.stft(samples, **framing)) ** 2 / 800
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    )
+    filters = np.frombuffer(printed, np.float32).reshape(96, 401)
+    transform = ShortTimeFFT.from_window("hann", 16_000, 800, 400)
+    power = transform.spectrogram(samples, p0=1, p1=len(samples) // 400) / 800
+    expected = (filters * np.minimum(transform.f / 2000, 1)) @ power
     found = features.mel_power(features.spectra(samples))
     np.testing.assert_allclose(found, expected.T, rtol=0.01, atol=1e-9)
 
@@ -98,3 +112,26 @@ def test_labels_come_back(text):
 def test_a_bad_line_of_labels_is_named(line):
     with pytest.raises(MusiclibError, match="Line 2 of mine"):
         parse_labels(f"0,1,vocal\n{line}", "mine")
+
+
+@pytest.mark.parametrize(
+    ("text", "time_s"),
+    [
+        ("0:15", 15),
+        ("1:02.5", 62.5),
+        ("12,5", 12.5),
+        (" 12.5 ", 12.5),
+        ("1:00:01", 3601),
+        (".5", 0.5),
+    ],
+)
+def test_typed_times(text, time_s):
+    assert parse_time(text) == time_s
+
+
+@pytest.mark.parametrize(
+    "text", ["", "soon", "-1", "1:75", "nan", "1e9", "1.5:02", "1,2,3", "9" * 400]
+)
+def test_what_is_not_a_time_is_refused(text):
+    with pytest.raises(MusiclibError, match="minutes:seconds"):
+        parse_time(text)

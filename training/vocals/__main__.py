@@ -17,8 +17,8 @@ from training.vocals import folds, regressor, stages
 from training.vocals.clips import FOLDS, Clip, corrected_clips, labelled_clips
 from training.vocals.export import export
 from training.vocals.games import game_clips
+from training.vocals.hard_negatives import hard_negatives
 from training.vocals.leads import lead_clips
-from training.vocals.mistakes import mistake_clips
 from training.vocals.mixing import Mixer
 from training.vocals.resinging import resung_clips
 from training.vocals.riffs import riff_clips
@@ -26,7 +26,7 @@ from training.vocals.scoring import calibrate
 from training.vocals.speech import speech_clips
 
 BASE_BATCHES = 30_000
-FINISH_BATCHES = 3_000
+FINE_TUNE_BATCHES = 3_000
 
 
 @click.command(help=__doc__)
@@ -37,8 +37,8 @@ FINISH_BATCHES = 3_000
     help="A folder of recordings, each beside the .csv or .txt labels that the page exported.",
 )
 @click.option("--base-batches", default=BASE_BATCHES, show_default=True)
-@click.option("--finish-batches", default=FINISH_BATCHES, show_default=True)
-def main(work: Path, corrections: Path | None, base_batches: int, finish_batches: int) -> None:
+@click.option("--fine-tune-batches", default=FINE_TUNE_BATCHES, show_default=True)
+def main(work: Path, corrections: Path | None, base_batches: int, fine_tune_batches: int) -> None:
     try:
         corrected = list(corrected_clips(corrections)) if corrections else []
     except MusiclibError as error:
@@ -48,16 +48,16 @@ def main(work: Path, corrections: Path | None, base_batches: int, finish_batches
     clips = [*recorded, *speech, *resung_clips(labelled + speech), *lead_clips(), *riff_clips()]
 
     torch.set_num_threads(1)  # The other core mixes.
-    base = stages.base(clips, base_batches, work)
-    clips += mistake_clips(base, clips)
+    base = stages.train_base(clips, base_batches, work)
+    clips += hard_negatives(base, clips)
 
-    def finish(heard: list[Clip], path: Path) -> None:
-        model = stages.finish(base, heard, finish_batches)
-        replace_file(path, export(model, Mixer(heard, seed=0).batch(128)[0]))
+    def fine_tune(training_clips: list[Clip], path: Path) -> None:
+        model = stages.fine_tune(base, training_clips, fine_tune_batches)
+        replace_file(path, export(model, Mixer(training_clips, seed=0).batch(128)[0]))
 
     for fold in range(FOLDS):  # Corrections stay out of these: their artists are not known.
-        finish([clip for clip in clips if clip.fold != fold], folds.fold_file(fold))
-    finish(clips + corrected, MODEL_FILE)
+        fine_tune([clip for clip in clips if clip.fold != fold], folds.fold_file(fold))
+    fine_tune(clips + corrected, MODEL_FILE)
 
     np.save(REGRESSOR_FILE, regressor.fit(recorded + corrected))
     calibrations = {

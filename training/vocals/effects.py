@@ -24,7 +24,7 @@ def together(parts: list[np.ndarray]) -> np.ndarray:
 
 def produce(samples: np.ndarray, random: Random, *, distort: float) -> np.ndarray:
     """Compress, distort (with this probability), double, echo and reverberate a solo track."""
-    for effect, chance in (
+    for effect, probability in (
         (_compress, 0.5),
         (_roughen, 0.05),
         (_distort, distort),
@@ -32,7 +32,7 @@ def produce(samples: np.ndarray, random: Random, *, distort: float) -> np.ndarra
         (_echo, 0.2),
         (reverberate, 0.7),
     ):
-        if random.random() < chance:
+        if random.random() < probability:
             samples = effect(samples / np.float32(rms(samples)), random)
     return samples
 
@@ -120,7 +120,7 @@ def harmonise(spectra: np.ndarray, random: Random) -> np.ndarray:
 
 
 def move_formants(spectra: np.ndarray, semitones: float) -> np.ndarray:
-    """Another throat at the same pitch."""
+    """Shift the formants, and leave the pitch."""
     was, now = (
         np.cos(np.pi * _RIPPLES * np.minimum(_BINS_HZ / _BINS_HZ[-1] / ratio, 1), dtype=np.float32)
         for ratio in (1, 2 ** (semitones / 12))

@@ -16,7 +16,7 @@ def export(model: nn.Sequential, inputs: np.ndarray) -> bytes:
         for layer in layers:
             assert isinstance(layer, Layer)
             y = tf.nn.relu(_convolve(x, fuse_conv_bn_eval(layer.convolve, layer.normalise)))
-            x = x + y if layer.adds else y
+            x = x + y if layer.residual else y
         return _convolve(x, head, outputs=1), x
 
     # A fixed length converts to plain convolutions, which resize freely.

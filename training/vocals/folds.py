@@ -4,7 +4,6 @@ They are kept so that the benchmark and the tests can measure without training.
 """
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 from musiclib.vocals.detect import analyse_samples
@@ -18,10 +17,10 @@ def fold_file(fold: int) -> Path:
 
 
 def cross_validate(clips: Iterable[Clip]) -> list[Trial]:
-    """Each clip that has a fold, as heard by the network trained without that fold."""
+    """Each clip that has a fold, as predicted by the network trained without that fold."""
     trials = []
     for clip in clips:
         if clip.fold is not None:
-            listen = partial(network.listen, model=fold_file(clip.fold))
-            trials.append(Trial(clip, analyse_samples([clip.mix()], listen, UNCALIBRATED)))
+            predict = network.load(fold_file(clip.fold))
+            trials.append(Trial(clip, analyse_samples([clip.mix()], predict, UNCALIBRATED)))
     return trials

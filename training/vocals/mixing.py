@@ -14,7 +14,7 @@ from training.vocals.tracks import CROP_STEPS, Studio, Track
 SHARE_BANDS = 24
 
 _POOL_SIZE = 250
-_AUDITIONS = 12
+_CANDIDATES = 12
 _BALANCE_DB = (-8, 1, 9)  # The least, the commonest and the most: a little under MUSDB18's.
 
 
@@ -33,7 +33,7 @@ class Pool:
         if len(self._tracks) < _POOL_SIZE or self._random.random() < 1 / self._uses:
             self._tracks.append(self._make())
         tracks = [
-            self._tracks[at] for at in self._random.integers(len(self._tracks), size=_AUDITIONS)
+            self._tracks[at] for at in self._random.integers(len(self._tracks), size=_CANDIDATES)
         ]
         if in_tune_with and self._random.random() < 0.7:
             return max(tracks, key=lambda track: track.partials @ in_tune_with.partials)

@@ -1,4 +1,4 @@
-"""The network, and how it learns."""
+"""The network, and its training loop."""
 
 from collections.abc import Iterator, Sequence
 
@@ -27,14 +27,14 @@ _WIDTH = 160
 _LEARNING_RATE = 3e-3
 _WEIGHT_DECAY = 0.1
 _WARM_UP_BATCHES = 100
-_LABEL_DOUBT = 0.02
+_LABEL_SMOOTHING = 0.02
 _DROPOUT = 0.05
 
 Pair = tuple[int, int]
 
 
 class Layer(nn.Module):
-    """A convolution, normalised and rectified. One that keeps its input's shape adds to it."""
+    """A convolution, normalised and rectified. It is residual if it keeps its input's shape."""
 
     def __init__(
         self, inputs: int, outputs: int, kernel: Pair, stride: Pair = (1, 1), dilation: int = 1
@@ -45,20 +45,20 @@ class Layer(nn.Module):
             inputs, outputs, kernel, stride, padding, (dilation, 1), bias=False
         )
         self.normalise = nn.BatchNorm2d(outputs)
-        self.adds = inputs == outputs and stride == (1, 1) and kernel[0] > 1
+        self.residual = inputs == outputs and stride == (1, 1) and kernel[0] > 1
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         y = self.normalise(self.convolve(x)).relu_()
         if y.shape[3] == 1:
             y = nn.functional.dropout(y, _DROPOUT, self.training)
-        return x + y if self.adds else y
+        return x + y if self.residual else y
 
 
 def build() -> nn.Sequential:
     """A new network, which gives 1 + SHARE_BANDS logits a step.
 
-    The first is for "vocal". The rest give the voice's share of each band, a second task that is
-    only there to teach the network what a voice looks like.
+    The first is for "vocal". The rest give the voice's share of each band, an auxiliary task
+    that is only there to teach the network what a voice looks like.
     """
     layers, inputs, bands = [], 2, BANDS
     for outputs, kernel, stride in _SPECTRAL_LAYERS:
@@ -87,10 +87,12 @@ class _Batches(torch.utils.data.IterableDataset):
             yield mixer.batch(BATCH)
 
 
-def learn(
-    model: nn.Sequential, clips: Sequence[Clip], paces: np.ndarray, seed: int
+def train(
+    model: nn.Sequential, clips: Sequence[Clip], schedule: np.ndarray, seed: int
 ) -> Iterator[float]:
-    """Train on a batch at each pace, a share of the full learning rate, and yield its loss.
+    """Train on one batch for each value of the learning-rate schedule, and yield its loss.
+
+    The schedule's values are shares of the peak learning rate.
 
     The inner kernels follow Muon (Jordan et al. 2024), and the rest Adam. Another process mixes.
     """
@@ -101,14 +103,18 @@ def learn(
         torch.optim.Muon(matrices, weight_decay=_WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Adam(others, betas=(0.9, 0.99), fused=True),
     )
-    rates = _LEARNING_RATE * paces * np.minimum(np.arange(1, len(paces) + 1) / _WARM_UP_BATCHES, 1)
+    rates = (
+        _LEARNING_RATE
+        * schedule
+        * np.minimum(np.arange(1, len(schedule) + 1) / _WARM_UP_BATCHES, 1)
+    )
     batches = torch.utils.data.DataLoader(
         _Batches(clips, seed), None, num_workers=1, prefetch_factor=16
     )
     model.train()
     for rate, (inputs, vocal, share, known) in zip(rates, batches, strict=False):
         found = logits(model, inputs)
-        loss = cross_entropy(found[..., 0], vocal * (1 - _LABEL_DOUBT) + _LABEL_DOUBT / 4)
+        loss = cross_entropy(found[..., 0], vocal * (1 - _LABEL_SMOOTHING) + _LABEL_SMOOTHING / 4)
         model.zero_grad()
         (loss + cross_entropy(found[..., 1:], share, known[..., None])).backward()
         for matrix, kernel in zip(matrices, kernels, strict=True):

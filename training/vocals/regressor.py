@@ -1,4 +1,4 @@
-"""The article's binary regressor, on YAMNet's embeddings."""
+"""Fitting our logistic regression on YAMNet's embeddings."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ _REGULARISATION = 0.002
 
 
 def windows(clip: Clip) -> np.ndarray:
-    """What the regressor sees of each second."""
+    """The regressor's features for each second."""
 
     def embed() -> np.ndarray:
         return np.concatenate(list(yamnet.embed_windows([clip.mix()]))).astype(np.float16)
@@ -50,7 +50,7 @@ def fit(clips: Sequence[Clip]) -> np.ndarray:
 
 
 def cross_validate(clips: Sequence[Clip]) -> list[Trial]:
-    """Each clip that has a fold, as heard by a regressor fitted without that fold."""
+    """Each clip that has a fold, as predicted by a regressor fitted without that fold."""
     trials = []
     for fold in range(FOLDS):
         weights = fit([clip for clip in clips if clip.fold != fold])
@@ -59,11 +59,11 @@ def cross_validate(clips: Sequence[Clip]) -> list[Trial]:
 
 
 def _trial(clip: Clip, weights: np.ndarray) -> Trial:
-    def recall(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def predict(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         list(blocks)  # Their levels are measured as they pass.
         yield yamnet.regress(windows(clip), weights)
 
-    return Trial(clip, analyse_samples([clip.mix()], recall, UNCALIBRATED))
+    return Trial(clip, analyse_samples([clip.mix()], predict, UNCALIBRATED))
 
 
 def _opening(clip: Clip, length_s: int = 30) -> Clip:

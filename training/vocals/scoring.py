@@ -1,4 +1,4 @@
-"""How right a timeline is, and the calibration that makes it most so."""
+"""Scoring a timeline against labels, and fitting a detector's calibration."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from musiclib.vocals.detect import Analysis, Calibration, surest_second
+from musiclib.vocals.detect import Analysis, Calibration, peak_log_odds
 from musiclib.vocals.features import SAMPLE_RATE, STEPS_PER_S
 from musiclib.vocals.timeline import Timeline
 from training.vocals.clips import LABELS_PER_S, Clip, flags
 
 UNCALIBRATED = Calibration(slope=1, bias=0, switch_cost=0)
 
-# Each set's say in the calibration. Labels from word timings are the most trustworthy.
-_SAY = {
+# Each set's weight in the calibration. Labels from word timings are the most trustworthy.
+_SET_WEIGHTS = {
     "jamendolyrics": 4,
     "ultrastar": 3,
     "cambridge_mt": 1,
@@ -27,7 +27,7 @@ _SWITCH_COSTS = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24)
 
 @dataclass(frozen=True)
 class Trial:
-    """What a detector made of a clip whose artist it never heard."""
+    """A detector's analysis of a clip whose artist is not in its training data."""
 
     clip: Clip
     analysis: Analysis
@@ -45,46 +45,52 @@ def half_seconds(clip: Clip, timeline: Timeline) -> tuple[np.ndarray, np.ndarray
 
 def calibrate(trials: Sequence[Trial]) -> Calibration:
     """Fit the log odds on the songs, and then Viterbi's transitions on the instrumentals too."""
-    trials = [trial for trial in trials if trial.clip.set in _SAY]
-    slope, bias, sure = _fit_log_odds([trial for trial in trials if trial.clip.vocal.any()])
-    says = _says(trials)
+    trials = [trial for trial in trials if trial.clip.set in _SET_WEIGHTS]
+    slope, bias, peak_threshold = _fit_log_odds(
+        [trial for trial in trials if trial.clip.vocal.any()]
+    )
+    weights = _clip_weights(trials)
 
     def accuracy(calibration: Calibration) -> float:
         pairs = (
             half_seconds(t.clip, t.calibrated(calibration).analysis.timeline()) for t in trials
         )
-        return float(np.dot(says, [np.mean(truth == found) for truth, found in pairs]))
+        return float(np.dot(weights, [np.mean(truth == found) for truth, found in pairs]))
 
-    return max((Calibration(slope, bias, cost, sure) for cost in _SWITCH_COSTS), key=accuracy)
+    return max(
+        (Calibration(slope, bias, cost, peak_threshold) for cost in _SWITCH_COSTS), key=accuracy
+    )
 
 
 def _fit_log_odds(songs: Sequence[Trial]) -> tuple[float, float, float]:
-    """The slope and bias, by logistic regression (Platt 1999), and what counts as sure."""
+    """The slope and bias, by logistic regression (Platt 1999), and the peak threshold."""
     from sklearn.linear_model import LogisticRegression
 
     truths = [_mostly(song.clip.vocal, LABELS_PER_S // STEPS_PER_S) for song in songs]
     lengths = np.array([len(truth) for truth in truths])
-    outputs = [song.analysis.output[:n] for song, n in zip(songs, lengths, strict=True)]
-    weights = np.repeat(_says(songs) / lengths, lengths)
+    outputs = [song.analysis.logits[:n] for song, n in zip(songs, lengths, strict=True)]
+    weights = np.repeat(_clip_weights(songs) / lengths, lengths)
     fit = LogisticRegression(C=1e6).fit(
         np.concatenate(outputs)[:, None], np.concatenate(truths), weights
     )
     slope, bias = round(float(fit.coef_[0, 0]), 3), round(float(fit.intercept_[0]), 3)
-    surest = [
-        surest_second(slope * output[at : at + _PASSAGE_STEPS] + bias)
+    peaks = [
+        peak_log_odds(slope * output[at : at + _PASSAGE_STEPS] + bias)
         for output, truth in zip(outputs, truths, strict=True)
         for at in range(0, len(truth) - _PASSAGE_STEPS, _PASSAGE_STEPS)
         if truth[at : at + _PASSAGE_STEPS].mean() > 1 / 3
     ]
-    return slope, bias, round(float(np.percentile(surest, 5)), 3)
+    return slope, bias, round(float(np.percentile(peaks, 5)), 3)
 
 
-def _says(trials: Sequence[Trial]) -> np.ndarray:
-    """Each set's say, shared equally among its artists, and then among their clips."""
+def _clip_weights(trials: Sequence[Trial]) -> np.ndarray:
+    """Each set's weight, shared equally among its artists, and then among their clips."""
     owners = [(trial.clip.set, trial.clip.artist) for trial in trials]
     clips = Counter(owners)
     artists = Counter(name for name, _ in clips)
-    return np.array([_SAY[name] / artists[name] / clips[name, artist] for name, artist in owners])
+    return np.array(
+        [_SET_WEIGHTS[name] / artists[name] / clips[name, artist] for name, artist in owners]
+    )
 
 
 def _mostly(vocal: np.ndarray, size: int) -> np.ndarray:

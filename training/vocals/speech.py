@@ -1,4 +1,4 @@
-"""Speech, which stands in for rap, and has many more throats than the stems have singers."""
+"""Speech, which stands in for rap, and has many more speakers than the stems have singers."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -33,7 +33,7 @@ _VOICES = {
 }
 _BACKINGS = {
     "games": 42,
-    "mistakes": 14,
+    "hard negatives": 14,
     "musdb_excerpts": 14,
     "mir1k": 18,
     "instrumental": 8,
@@ -41,7 +41,7 @@ _BACKINGS = {
     "cambridge_mt": 3,
     "everythingisfree": 3,
 }
-_LEADS = {"leads": 60, "instrumental": 25, "mistakes": 15}
+_LEADS = {"leads": 60, "instrumental": 25, "hard negatives": 15}
 _SONGS = {
     "jamendolyrics": 28,
     "ultrastar": 42,
@@ -101,7 +101,7 @@ class Studio:
             return samples / effects.rms(samples), vocal
 
         track = self._track(cut, semitones=5, tempos=(0.8, 1.25))
-        return self._embellished(track, hold=0.15, harmony=0.15, throat=0.3, sweep=0.2)
+        return self._embellished(track, hold=0.15, harmony=0.15, formants=0.3, sweep=0.2)
 
     def voice(self) -> Track:
         clip = self._pick_voice()
@@ -113,9 +113,11 @@ class Studio:
             return samples * np.float32(np.sqrt(sung_share) / effects.rms(samples)), vocal
 
         if "speech" in clip.set or "resung" in clip.set:
-            return self._embellished(self._track(cut, semitones=4, tempos=(0.8, 1.35)), throat=0.3)
+            return self._embellished(
+                self._track(cut, semitones=4, tempos=(0.8, 1.35)), formants=0.3
+            )
         track = self._track(cut, semitones=6, tempos=(0.6, 1.3))
-        return self._embellished(track, hold=0.25, harmony=0.15, throat=0.5)
+        return self._embellished(track, hold=0.25, harmony=0.15, formants=0.5)
 
     def _track(self, cut: Cut, *, semitones: float, tempos: tuple[float, float]) -> Track:
         """Set tempo by the hop between spectra, and pitch by their window.
@@ -148,17 +150,17 @@ class Studio:
         *,
         hold: float = 0,
         harmony: float = 0,
-        throat: float = 0,
+        formants: float = 0,
         sweep: float = 0,
     ) -> Track:
-        """The track with each of these effects, by its chance."""
+        """The track with each of these effects, applied with the given probability."""
         spectra, vocal, random = track.spectra, track.vocal, self._random
         if random.random() < hold:
             order = effects.held_note(spectra, random)
             spectra, vocal = spectra[order], vocal[order]
         if random.random() < harmony:
             spectra = effects.harmonise(spectra, random)
-        if random.random() < throat:
+        if random.random() < formants:
             spectra = effects.move_formants(spectra, random.uniform(-3, 3))
         if random.random() < sweep:
             spectra = effects.sweep(spectra, random)
@@ -220,9 +222,9 @@ def _picker(
     by_artist: Counter[tuple[str, str]] = Counter()
     for clip in clips:
         by_artist[clip.set, clip.artist] += len(clip.backing)
-    chances = np.array([len(c.backing) / by_artist[c.set, c.artist] ** 0.5 for c in clips])
+    probabilities = np.array([len(c.backing) / by_artist[c.set, c.artist] ** 0.5 for c in clips])
     for name, weight in weights.items():
         if (members := np.array([clip.set == name for clip in clips])).any():
-            chances[members] *= weight / chances[members].sum()
-    bounds = chances.cumsum()
+            probabilities[members] *= weight / probabilities[members].sum()
+    bounds = probabilities.cumsum()
     return lambda: clips[bounds.searchsorted(random.uniform(0, bounds[-1]))]

@@ -1,4 +1,7 @@
-"""The article's detector: a logistic regression on YAMNet's embeddings of five-second windows.
+"""Our own logistic regression on YAMNet's embeddings of five-second windows.
+
+The method is that of Musixmatch's article "Using AI to detect instrumental tracks". The weights are
+ours, and YAMNet's own class scores are not used.
 
 YAMNet is Google's classifier of sound events (Plakal and Ellis 2020; Apache-2.0). It is not
 shipped: it comes from the file that ``MUSICLIB_YAMNET`` names, or is downloaded once.
@@ -11,11 +14,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from musiclib.errors import MusiclibError
 from musiclib.files import PACKAGE_DATA, cache_folder
 from musiclib.vocals.blocks import with_context
+from musiclib.vocals.detectors.litert import litert
+from musiclib.vocals.detectors.registry import Predictor
 from musiclib.vocals.features import SAMPLE_RATE, STEPS_PER_S
 
 REGRESSOR_FILE = PACKAGE_DATA / "vocal_regressor.npy"
@@ -33,20 +37,47 @@ _RMS = 0.1
 _TIMEOUT_S = 10
 
 
-def listen(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """From blocks of whole steps, yield log odds of "vocal" by step, and embeddings by second."""
+def load() -> Predictor:
+    """The shipped regressor. YAMNet is downloaded now, if it is not on this machine."""
+    litert()
+    _with_embedding(yamnet_file())
     weights = np.load(REGRESSOR_FILE)
-    return (regress(windows, weights) for windows in embed_windows(blocks))
+    return lambda blocks: (regress(windows, weights) for windows in embed_windows(blocks))
 
 
 def regress(windows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The log odds a step and the five-second embeddings, given the weights and then the bias."""
-    log_odds = windows @ weights[:-1] + weights[-1]
-    return log_odds.repeat(STEPS_PER_S), windows[:, windows.shape[1] // 2 :]
+    """Apply a logistic regression to YAMNet's embeddings.
+
+    Parameters
+    ----------
+    windows : ndarray, shape (seconds, 2048)
+        From ``embed_windows``.
+    weights : ndarray, shape (2049,)
+        The coefficients, and last the bias.
+
+    Returns
+    -------
+    logits : ndarray, shape (steps,)
+    embeddings : ndarray, shape (seconds, 1024)
+        The mean embedding of each five-second window.
+    """
+    logits = windows @ weights[:-1] + weights[-1]
+    return logits.repeat(STEPS_PER_S), windows[:, windows.shape[1] // 2 :]
 
 
 def embed_windows(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """For each second, its embedding beside the mean of the five around it: (seconds, 2048)."""
+    """Embed each second with YAMNet.
+
+    Parameters
+    ----------
+    blocks : iterable of ndarray, shape (samples,)
+        Float32 mono sound at ``SAMPLE_RATE``.
+
+    Yields
+    ------
+    ndarray, shape (seconds, 2048)
+        Each second's embedding, and then the mean of the five seconds centred on it.
+    """
     for frames, piece in with_context(_embed_seconds(blocks), size=60, reach=_REACH_S):
         means = [
             frames[max(at - _REACH_S, 0) : at + _REACH_S + 1].mean(axis=0)
@@ -56,7 +87,8 @@ def embed_windows(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
 
 
 def _embed_seconds(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    interpreter = Interpreter(model_content=_with_embedding(yamnet_file()), num_threads=1)
+    model = _with_embedding(yamnet_file())
+    interpreter = litert().Interpreter(model_content=model, num_threads=1)
     interpreter.allocate_tensors()
     source = interpreter.get_input_details()[0]["index"]
     scale, zero = interpreter.get_output_details()[-1]["quantization"]
@@ -106,12 +138,11 @@ def _reason(error: Exception) -> str:
 def _with_embedding(path: Path) -> bytes:
     """The model, with its embedding added to its outputs."""
     import flatbuffers
-    from ai_edge_litert.schema_py_generated import ModelT
 
     content = path.read_bytes()
     if hashlib.sha256(content).hexdigest() != SHA256:
         raise MusiclibError("MUSICLIB_YAMNET names a file that is not Google's yamnet.tflite.")
-    model = ModelT.InitFromPackedBuf(content)
+    model = litert("schema_py_generated").ModelT.InitFromPackedBuf(content)
     model.subgraphs[0].outputs = [*model.subgraphs[0].outputs, _EMBEDDING_TENSOR]
     builder = flatbuffers.Builder(len(content))
     builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
