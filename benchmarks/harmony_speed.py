@@ -85,7 +85,7 @@ def files_to_vectors() -> list[Figure]:
         Figure(
             "From files to vectors: how much faster",
             "times faster than",
-            [*ratios, Row("Target", 5, "target")],
+            ratios,
             "The ratios of the times above.",
         ),
     ]
@@ -131,13 +131,13 @@ def on_the_page() -> list[Figure]:
         Figure(
             "A Harmony chart answers its control",
             "seconds",
-            [*medians, slowest, Row("Target", 0.5, "target")],
+            [*medians, slowest],
             "Medians in Chromium, which shares the machine with the server.",
         ),
         Figure(
             "Training on the page",
             "seconds",
-            [Row("Bach chorales", round(train_s, 1)), Row("Target", 5, "target")],
+            [Row("Bach chorales", round(train_s, 1))],
             "From the button to the new findings, the first time, so gensim's import is included.",
         ),
     ]

@@ -22,6 +22,7 @@ SHIPPED = {
     "ours": replace(OURS, epochs=5),
     "paper": replace(PAPER, epochs=30),
     "shuffled": replace(OURS, epochs=5, shuffled=True),
+    "shuffled-within": replace(OURS, epochs=5, shuffled="within"),
 }
 PRELUDES_CREDIT = (
     "Slices of J. S. Bach's Well-Tempered Clavier I, preludes, from the scores in When in Rome "

@@ -10,10 +10,19 @@ from musiclib.score.model import Floats, Ints
 
 
 def map_positions(embedding: Embedding, slices: Ints) -> Floats:
-    """Where these slices lie, (slices, 2), on the plane along which the triads differ most.
+    """Place slices on the first two principal components of the 24 triads.
 
-    That is principal component analysis, which is not told about fifths. The plane is then turned
-    to put C major at the top and G major to its right.
+    The analysis is not told about fifths. The plane is then turned to put C major at the top, and
+    G major to its right.
+
+    Parameters
+    ----------
+    embedding : Embedding
+    slices : ndarray of int, shape (slices,)
+
+    Returns
+    -------
+    ndarray, shape (slices, 2)
     """
     triads = TRIADS[embedding.knows(TRIADS)]
     anchors = embedding.directions(triads) if len(triads) > 2 else embedding.units

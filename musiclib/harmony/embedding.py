@@ -16,7 +16,17 @@ Vectors = NDArray[np.float32]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    """The vectors, along the last axis, scaled to length 1. A zero vector becomes NaN."""
+    """Scale vectors to length 1.
+
+    Parameters
+    ----------
+    vectors : ndarray, shape (..., size)
+
+    Returns
+    -------
+    ndarray, shape (..., size)
+        A zero vector becomes NaN.
+    """
     with np.errstate(invalid="ignore"):
         return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
@@ -29,13 +39,33 @@ class Neighbour:
     name: str
     distance: float
 
+    def __repr__(self) -> str:
+        return f"<Neighbour {self.name}: {self.distance:.3f}>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """``vectors`` (words, size) for ``slices`` (words,), commonest first, with their ``counts``.
+    """A vocabulary of slices, and a vector for each.
 
-    ``dummy`` (size,) stood for every other slice in training, and is zero if none was left out.
-    ``settings`` is None for vectors that were not trained.
+    Attributes
+    ----------
+    slices : ndarray of int, shape (words,)
+        The vocabulary, commonest first.
+    vectors : ndarray of float32, shape (words, size)
+    counts : ndarray of int, shape (words,)
+        How often each slice was seen in training.
+    dummy : ndarray of float32, shape (size,)
+        The vector that stood for every other slice in training; zero if none was left out.
+    settings : EmbeddingSettings or None
+        None for vectors that were not trained.
+    pieces : int
+        How many pieces it was trained on.
+
+    Examples
+    --------
+    >>> from musiclib import load_embedding
+    >>> load_embedding("paper").vectors.shape
+    (500, 256)
     """
 
     slices: Ints
@@ -44,6 +74,9 @@ class Embedding:
     dummy: Vectors
     settings: EmbeddingSettings | None = None
     pieces: int = 0
+
+    def __repr__(self) -> str:
+        return f"<Embedding: {self}>"
 
     def __str__(self) -> str:
         words, size = self.vectors.shape
@@ -65,26 +98,75 @@ class Embedding:
         return unit(self.vectors)
 
     def knows(self, slices: ArrayLike) -> NDArray[np.bool_]:
-        """Whether each slice has a vector of its own."""
+        """Tell whether each slice has a vector of its own.
+
+        Parameters
+        ----------
+        slices : array of int
+
+        Returns
+        -------
+        ndarray of bool, the shape of ``slices``
+        """
         return self._rows[np.asarray(slices)] >= 0
 
     def coverage(self, slices: Ints) -> float:
-        """The share of the sounding beats that have a vector of their own."""
+        """Measure how much of a piece is in the vocabulary.
+
+        Parameters
+        ----------
+        slices : ndarray of int, shape (beats,)
+
+        Returns
+        -------
+        float
+            The share of the sounding beats that have a vector of their own.
+        """
         return float(self.knows(slices[slices != SILENCE]).mean())
 
     def lookup(self, slices: ArrayLike) -> Vectors:
-        """Each slice's vector, or zero if it has none of its own."""
+        """Look up each slice's vector.
+
+        Parameters
+        ----------
+        slices : array of int
+
+        Returns
+        -------
+        ndarray, shape (..., size)
+            Zero for a slice outside the vocabulary.
+        """
         rows = self._rows[np.asarray(slices)]
         return self.vectors[rows] * (rows >= 0)[..., None]
 
     def directions(self, slices: ArrayLike) -> Vectors:
-        """Each slice's unit vector, or NaN if it has none of its own."""
+        """Look up each slice's unit vector.
+
+        Parameters
+        ----------
+        slices : array of int
+
+        Returns
+        -------
+        ndarray, shape (..., size)
+            NaN for a slice outside the vocabulary.
+        """
         rows = self._rows[np.asarray(slices)]
         return np.where((rows >= 0)[..., None], self.units[rows], np.float32("nan"))
 
     def require(self, chord: str | int) -> int:
-        """The slice for a chord such as ``"Am"``, which must have a vector of its own."""
-        slice_ = parse_chord(chord) if isinstance(chord, str) else chord
+        """Find the slice for a chord, and refuse it if it is outside the vocabulary.
+
+        Parameters
+        ----------
+        chord : str or int
+            A name such as ``"Am"``, or a slice.
+
+        Returns
+        -------
+        int
+        """
+        slice_ = parse_chord(chord)
         if not self.knows(slice_):
             raise MusiclibError(
                 f"This embedding has no vector for {chord_name(slice_)}, "
@@ -93,12 +175,42 @@ class Embedding:
         return slice_
 
     def distance(self, first: str | int, second: str | int) -> float:
-        """The cosine distance between two chords, from 0 to 2."""
+        """Measure the cosine distance between two chords.
+
+        Parameters
+        ----------
+        first, second : str or int
+            A name such as ``"Am"``, or a slice.
+
+        Returns
+        -------
+        float
+            From 0 to 2.
+
+        Examples
+        --------
+        >>> from musiclib import load_embedding
+        >>> round(load_embedding("overlap").distance("C", "Am"), 2)
+        0.33
+        """
         one, other = self.directions([self.require(first), self.require(second)])
         return float(1 - one @ other)
 
     def nearest(self, vector: Vectors, *, count: int, skip: ArrayLike = ()) -> list[Neighbour]:
-        """The slices nearest to a vector, nearest first, other than those in ``skip``."""
+        """Find the slices nearest to a vector.
+
+        Parameters
+        ----------
+        vector : ndarray, shape (size,)
+        count : int
+        skip : int or array of int
+            Slices to leave out.
+
+        Returns
+        -------
+        list of Neighbour
+            Nearest first. Of two that tie, the commoner comes first.
+        """
         distances = 1 - self.units @ unit(vector)
         order = np.argsort(distances.round(6), kind="stable")
         order = order[~np.isin(self.slices[order], skip)][:count]
@@ -108,6 +220,24 @@ class Embedding:
         ]
 
     def neighbours(self, chord: str | int, *, count: int = 10) -> list[Neighbour]:
-        """The other slices nearest to a chord such as ``"G7"``."""
+        """Find the other slices nearest to a chord.
+
+        Parameters
+        ----------
+        chord : str or int
+            A name such as ``"Am"``, or a slice.
+        count : int
+
+        Returns
+        -------
+        list of Neighbour
+            Nearest first.
+
+        Examples
+        --------
+        >>> from musiclib import load_embedding
+        >>> load_embedding("overlap").neighbours("G7", count=1)
+        [<Neighbour G7+A: 0.106>]
+        """
         slice_ = self.require(chord)
         return self.nearest(self.directions(slice_), count=count, skip=slice_)

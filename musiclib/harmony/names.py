@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.slices import SILENCE, SIZES, pitch_classes, slice_of, transposed
+from musiclib.harmony.slices import SILENCE, SIZES, SLICE_COUNT, pitch_classes, slice_of, transposed
 from musiclib.score.model import Ints
 from musiclib.score.theory import Key, Mode, spell
 
@@ -54,13 +54,35 @@ class Chord:
 
 
 def triad(root: ArrayLike, mode: Mode) -> Ints:
-    """The major or minor triad on each of these pitch classes."""
+    """Build the major or minor triad on each root.
+
+    Parameters
+    ----------
+    root : int or array of int
+        Pitch classes.
+    mode : {"major", "minor"}
+
+    Returns
+    -------
+    ndarray of int
+        Slices, in the shape of ``root``.
+
+    Examples
+    --------
+    >>> chord_name(triad(9, "minor"))
+    'Am'
+    """
     return transposed(_ON_C[mode], root)
 
 
 @cache
 def exact_chords() -> dict[int, Chord]:
-    """Every slice that is exactly a triad, a seventh or a suspended fourth."""
+    """List every slice that is exactly a triad, a seventh or a suspended fourth.
+
+    Returns
+    -------
+    dict of int to Chord
+    """
     chords: dict[int, Chord] = {}
     for suffix, quality, steps in _CHORD_TYPES:
         spellings = np.add.outer(np.arange(-7, 13), steps)
@@ -73,7 +95,22 @@ def exact_chords() -> dict[int, Chord]:
 
 @cache  # bounded: there are 4,096 slices
 def chord(slice_: int) -> Chord:
-    """The chord that a slice is, or holds with a note or two added, or else its notes."""
+    """Identify the chord in a slice.
+
+    Parameters
+    ----------
+    slice_ : int
+
+    Returns
+    -------
+    Chord
+        The chord that the slice is, or holds with one or two notes added, or else just its notes.
+
+    Examples
+    --------
+    >>> chord(145).notes
+    'C E G'
+    """
     if slice_ == SILENCE:
         return Chord("rest", "other", ())
     if slice_ in exact_chords():
@@ -93,13 +130,48 @@ def _spelled(slice_: int, *, around: int) -> tuple[int, ...]:
     return tuple((7 * each - lowest) % 12 + lowest for each in pitch_classes(slice_))
 
 
-def chord_name(slice_: int) -> str:
-    """A slice's name. One that holds no chord is its notes in brackets: ``(C G)``."""
-    return chord(int(slice_)).name
+def chord_name(slice_: int | str) -> str:
+    """Name a slice.
+
+    Parameters
+    ----------
+    slice_ : int or str
+        A slice, or any text that ``parse_chord`` reads.
+
+    Returns
+    -------
+    str
+        A slice that holds no chord is named by its notes in brackets, and silence is ``rest``.
+
+    Examples
+    --------
+    >>> chord_name(145), chord_name("G B D F"), chord_name("C G")
+    ('C', 'G7', '(C G)')
+    """
+    return chord(parse_chord(slice_)).name
 
 
-def parse_chord(text: str) -> int:
-    """The slice written as a chord (``F#m``, ``G7``, ``C+D``), notes (``C E G``) or ``0.4.7``."""
+def parse_chord(text: str | int) -> int:
+    """Read a chord as a slice.
+
+    Parameters
+    ----------
+    text : str or int
+        A name (``F#m``, ``G7``, ``C+D``), notes (``C E G``), a word (``0.4.7``), or a slice.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> parse_chord("C"), parse_chord("0.4.7")
+    (145, 145)
+    """
+    if not isinstance(text, str):
+        if not 0 <= text < SLICE_COUNT:
+            raise MusiclibError(f"{text} is not a slice; slices run from 0 to {SLICE_COUNT - 1}.")
+        return int(text)
     text = text.strip()
     if re.fullmatch(r"(1[01]|\d)(\.(1[01]|\d))*", text):
         return slice_of(map(int, text.split(".")))

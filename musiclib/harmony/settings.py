@@ -1,10 +1,15 @@
-"""How an embedding is trained: ours by default, and the paper's."""
+"""The settings with which an embedding is trained: ours, and those of Chuan et al. (2018)."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from musiclib.errors import MusiclibError
 from musiclib.harmony.slices import SLICE_COUNT
 
+PAPER_CITATION = (
+    "Chuan, Agres and Herremans (2018), “From context to concept: exploring semantic "
+    "relationships in music with word2vec”"
+)
 RANGES = {
     "window": (1, 32),
     "size": (2, 512),
@@ -16,13 +21,35 @@ RANGES = {
 
 @dataclass(frozen=True, kw_only=True)
 class EmbeddingSettings:
-    """Skip-gram with negative sampling, as gensim runs it.
+    """Settings for skip-gram with negative sampling, as gensim runs it.
 
-    ``window`` is in beats either side, and ``size`` in dimensions. Slices outside the
-    ``vocabulary`` commonest share one dummy word. ``epochs`` of 0 gives a small set many passes
-    and a large one few. Slices commoner than ``subsample`` are thinned out (0 keeps all).
-    ``all_keys`` trains on every piece in 12 keys. ``shuffled`` makes the control, in which every
-    slice is as common as before but its neighbours are random.
+    Parameters
+    ----------
+    window : int
+        Beats of context on either side.
+    size : int
+        Dimensions in a vector.
+    vocabulary : int
+        How many of the commonest slices get a vector. The rest share one dummy word.
+    epochs : int
+        Passes over the music. With 0, a small set gets up to 100 and a large one as few as 2.
+    learning_rate : float
+        The rate at the start. It falls linearly to zero.
+    subsample : float
+        Slices with a higher relative frequency than this are randomly skipped. 0 keeps all.
+    all_keys : bool
+        Whether to train on every piece in all 12 keys.
+    shuffled : bool or "within"
+        Makes a control. True shuffles the beats across all pieces and keys, which keeps only how
+        common each slice is. ``"within"`` shuffles each piece's own beats, which also keeps which
+        slices share a piece, but no progression.
+    seed : int
+        The same music, settings and seed give the same vectors.
+
+    Examples
+    --------
+    >>> EmbeddingSettings(window=2, shuffled="within").window
+    2
     """
 
     window: int = 4
@@ -32,7 +59,7 @@ class EmbeddingSettings:
     learning_rate: float = 0.025
     subsample: float = 1e-3
     all_keys: bool = True
-    shuffled: bool = False
+    shuffled: bool | Literal["within"] = False
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -41,6 +68,8 @@ class EmbeddingSettings:
                 raise MusiclibError(f"The {name} must be from {low} to {high:,}.")
         if not 0 < self.learning_rate <= 0.5:
             raise MusiclibError("The learning rate must be above 0 and at most 0.5.")
+        if self.shuffled not in (False, True, "within"):
+            raise MusiclibError("The shuffled setting must be False, True or “within”.")
 
 
 OURS = EmbeddingSettings()

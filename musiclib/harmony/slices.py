@@ -5,11 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from musiclib.harmony.arguments import ScoreLike, as_score
 from musiclib.score.model import Ints, Score
 
 SILENCE = 0
 SLICE_COUNT = 1 << 12
-HOLDS = (np.arange(SLICE_COUNT)[:, None] >> np.arange(12) & 1).astype(bool)  # (slice, pitch class)
+# Whether each slice holds each pitch class, as (slice, pitch class), and how many it holds.
+HOLDS = (np.arange(SLICE_COUNT)[:, None] >> np.arange(12) & 1).astype(bool)
 SIZES = HOLDS.sum(axis=1)
 
 # MIDI ticks round tuplets, so a note that ends on a beat can overshoot it by this much.
@@ -17,33 +19,112 @@ _SLACK_QUARTERS = 0.02
 
 
 def slice_of(pitches: Iterable[int]) -> int:
-    """The slice that holds these pitches or pitch classes."""
+    """Make the slice that holds some pitches.
+
+    Parameters
+    ----------
+    pitches : iterable of int
+        MIDI pitches or pitch classes.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> slice_of([60, 64, 67])
+    145
+    """
     return sum({1 << int(pitch) % 12 for pitch in pitches})
 
 
 def pitch_classes(slice_: int) -> list[int]:
-    """A slice's pitch classes, rising from C."""
+    """List a slice's pitch classes.
+
+    Parameters
+    ----------
+    slice_ : int
+
+    Returns
+    -------
+    list of int
+        Rising from C, which is 0.
+
+    Examples
+    --------
+    >>> pitch_classes(145)
+    [0, 4, 7]
+    """
     return np.flatnonzero(HOLDS[slice_]).tolist()
 
 
 def word(slice_: int) -> str:
-    """A slice as other word2vec tools see it: C major is ``0.4.7``."""
+    """Write a slice as the word that other word2vec tools see.
+
+    Parameters
+    ----------
+    slice_ : int
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> word(145)
+    '0.4.7'
+    """
     return ".".join(map(str, pitch_classes(slice_)))
 
 
 def transposed(slices: ArrayLike, semitones: ArrayLike) -> Ints:
-    """The slices moved up. The two arguments broadcast."""
+    """Move slices up.
+
+    Parameters
+    ----------
+    slices, semitones : int or array of int
+        The two broadcast against each other.
+
+    Returns
+    -------
+    ndarray of int
+
+    Examples
+    --------
+    >>> word(transposed(145, 7))
+    '2.7.11'
+    """
     shifted = np.asarray(slices, dtype=np.int64) << np.asarray(semitones) % 12
     return (shifted | shifted >> 12) % SLICE_COUNT
 
 
 def beat_edges_quarters(score: Score) -> np.ndarray:
-    """When each slice starts, and then when the last one ends. Shape (beats + 1,)."""
+    """Find when each slice starts, and then when the last one ends.
+
+    Parameters
+    ----------
+    score : Score
+
+    Returns
+    -------
+    ndarray, shape (beats + 1,)
+        In quarter notes from 0.
+    """
     return np.append(np.maximum(score.beat_starts_quarters(), 0), score.length_quarters)
 
 
 def beat_spans(score: Score) -> tuple[Ints, Ints]:
-    """The first and the last beat in which each note sounds."""
+    """Find the first and the last beat in which each note sounds.
+
+    Parameters
+    ----------
+    score : Score
+
+    Returns
+    -------
+    first, last : ndarray of int, shape (notes,)
+        Indices into ``beat_slices(score)``.
+    """
     starts = score.beat_starts_quarters()
     slack = np.minimum(_SLACK_QUARTERS, score.duration_quarters / 4)
     first = np.searchsorted(starts, score.onset_quarters + slack, side="right") - 1
@@ -51,12 +132,26 @@ def beat_spans(score: Score) -> tuple[Ints, Ints]:
     return first, np.maximum(first, last)
 
 
-def beat_slices(score: Score) -> Ints:
-    """One slice for each beat of the meter. A note that ends on a beat is not in the next one.
+def beat_slices(score: ScoreLike) -> Ints:
+    """Cut a piece into the sets of pitch classes that sound during each beat.
 
+    The beat follows the meter. A note that ends on a beat is not in the next one.
+
+    Parameters
+    ----------
+    score : Score or path
+
+    Returns
+    -------
+    ndarray of int, shape (beats,)
+        In each slice, bit 0 is C and bit 11 is B. Silence is 0.
+
+    Examples
+    --------
     >>> [word(each) for each in beat_slices(Score.from_notes([(0, 2, 60), (1, 1.5, 67)]))]
     ['0', '0.7', '7']
     """
+    score = as_score(score)
     first, last = beat_spans(score)
     cells = 12 * (len(score.beat_starts_quarters()) + 1)
     pitch_class = score.pitch % 12

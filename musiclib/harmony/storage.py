@@ -19,24 +19,60 @@ from musiclib.harmony.slices import HOLDS, SLICE_COUNT
 FORMAT = "musiclib-embedding"
 VERSION = 1
 
+EmbeddingLike = Embedding | StrPath
+
 LABELS = {
     "ours": "Ours",
     "paper": "Paper’s settings",
-    "overlap": "Note overlap",
+    "shuffled-within": "Shuffled within pieces",
     "shuffled": "Shuffled slices",
+    "overlap": "Note overlap",
+    "overlap-fifths": "Note overlap + fifths",
 }
-CONTROLS = ("overlap", "shuffled")
+CONTROLS = ("shuffled-within", "shuffled", "overlap", "overlap-fifths")
 
+# The controls that are not trained: a slice's vector is its twelve pitch classes, on or off, with
+# this much added a fifth above each.
+_FIFTH_WEIGHTS = {"overlap": 0.0, "overlap-fifths": 0.01}
 _LARGEST_BYTES = SLICE_COUNT * (RANGES["size"][1] * 4 + 64)
 
 
 def shipped_file(name: str) -> Path:
-    """Where ``training/harmony.py`` keeps what it makes."""
-    return PACKAGE_DATA / f"harmony_{name}.npz"
+    """Locate a file that ``training/harmony.py`` makes.
+
+    Parameters
+    ----------
+    name : str
+        A trained embedding's name, or ``"preludes"``.
+
+    Returns
+    -------
+    Path
+    """
+    return PACKAGE_DATA / f"harmony_{name.replace('-', '_')}.npz"
 
 
-def load_embedding(source: StrPath = "ours") -> Embedding:
-    """A saved embedding, or ``"ours"``, ``"paper"``, ``"overlap"`` or ``"shuffled"``."""
+def load_embedding(source: EmbeddingLike = "ours") -> Embedding:
+    """Load an embedding that ships with Musiclib, or one that was saved.
+
+    Parameters
+    ----------
+    source : str, path or Embedding
+        ``"ours"``; ``"paper"``, trained with the settings of Chuan et al. (2018); a control
+        (``"shuffled-within"``, ``"shuffled"``, ``"overlap"`` or ``"overlap-fifths"``); or an
+        ``.npz`` file from ``save_embedding``. An embedding is returned as it is.
+
+    Returns
+    -------
+    Embedding
+
+    Examples
+    --------
+    >>> load_embedding("overlap")
+    <Embedding: 4,085 slices in 12 dimensions>
+    """
+    if isinstance(source, Embedding):
+        return source
     if isinstance(source, str) and source in LABELS:
         return _shipped(source)
     try:
@@ -51,16 +87,26 @@ def load_embedding(source: StrPath = "ours") -> Embedding:
 
 @cache
 def _shipped(name: str) -> Embedding:
-    if name != "overlap":
+    if name not in _FIFTH_WEIGHTS:
         return load_embedding(shipped_file(name))
-    # The control that learns nothing: a slice's vector is its twelve notes, on or off.
     ours = _shipped("ours")
     notes = HOLDS[ours.slices].astype(np.float32)
+    notes += _FIFTH_WEIGHTS[name] * np.roll(notes, 7, axis=1)
     return Embedding(ours.slices, notes, ours.counts, np.zeros(12, np.float32))
 
 
 def embedding_bytes(embedding: Embedding) -> bytes:
-    """The file that ``parse_embedding`` reads."""
+    """Write an embedding in Musiclib's own format.
+
+    Parameters
+    ----------
+    embedding : Embedding
+
+    Returns
+    -------
+    bytes
+        What ``parse_embedding`` reads.
+    """
     settings = asdict(embedding.settings) if embedding.settings else None
     header = {
         "format": FORMAT,
@@ -81,7 +127,18 @@ def embedding_bytes(embedding: Embedding) -> bytes:
 
 
 def parse_embedding(content: bytes, name: str) -> Embedding:
-    """The embedding in a file's bytes. ``name`` is for messages."""
+    """Read an embedding in Musiclib's own format.
+
+    Parameters
+    ----------
+    content : bytes
+    name : str
+        What error messages call the file.
+
+    Returns
+    -------
+    Embedding
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_BYTES:

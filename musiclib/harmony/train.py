@@ -1,34 +1,59 @@
 """Training skip-gram word2vec (Mikolov et al. 2013) on slices, with gensim."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.harmony.arguments import ScoreLike, as_scores
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.settings import OURS, EmbeddingSettings
 from musiclib.harmony.slices import SILENCE, SLICE_COUNT, beat_slices, transposed
-from musiclib.score.model import Ints, Score
+from musiclib.score.model import Ints
 
 Progress = Callable[[float], object]
 
 _DUMMY_WORD = "dummy"
-_LONGEST_SENTENCE = 10_000  # gensim silently drops what comes after
+# gensim silently drops the words of a batch after the 10,000th. A batch stops at the first end of
+# a sentence past this many words, and no sentence is longer, so it never reaches that limit.
+_BATCH_WORDS = 5000
+_FEWEST_BATCHES = 50  # so that the learning rate falls smoothly on a small set too
 _WORDS_TO_LEARN_FROM = 800_000  # what automatic epochs aim at
 _AUTOMATIC_EPOCHS = (2, 100)
-_PROGRESS_STEPS = 50
 
 
 def train_embedding(
-    scores: Iterable[Score], settings: EmbeddingSettings = OURS, *, progress: Progress | None = None
+    scores: ScoreLike | Iterable[ScoreLike],
+    settings: EmbeddingSettings = OURS,
+    *,
+    progress: Progress | None = None,
 ) -> Embedding:
-    """Train on these pieces. The same pieces and settings give the same vectors.
+    """Train a vector for each slice of some music.
 
-    ``progress`` is called now and then with the share that is done.
+    Parameters
+    ----------
+    scores : Score, path, or an iterable of these
+        A path names a score file or a folder of them.
+    settings : EmbeddingSettings
+    progress : callable, optional
+        Called on the caller's thread, every few thousand beats, with the share done from 0 to 1.
+        An exception that it raises ends the training at once.
+
+    Returns
+    -------
+    Embedding
+        The same music and settings give the same vectors.
+
+    Examples
+    --------
+    >>> from musiclib import Score
+    >>> tune = Score.from_notes([(0, 1, 60), (1, 1, 67)])
+    >>> train_embedding(tune, EmbeddingSettings(size=8))
+    <Embedding: 12 slices in 8 dimensions, from 1 piece in all 12 keys>
     """
-    return train_on_slices([beat_slices(score) for score in scores], settings, progress=progress)
+    return train_on_slices(list(map(beat_slices, as_scores(scores))), settings, progress=progress)
 
 
 def require_gensim() -> None:
@@ -43,9 +68,23 @@ def require_gensim() -> None:
 def train_on_slices(
     pieces: Sequence[Ints], settings: EmbeddingSettings = OURS, *, progress: Progress | None = None
 ) -> Embedding:
-    """Train on each piece's slices. Silent beats are skipped, and no window spans two pieces."""
+    """Train on music that is already cut into slices.
+
+    Parameters
+    ----------
+    pieces : sequence of ndarray of int, each of shape (beats,)
+        Silent beats are skipped, and no context window spans two pieces.
+    settings : EmbeddingSettings
+    progress : callable, optional
+        As for ``train_embedding``.
+
+    Returns
+    -------
+    Embedding
+    """
     require_gensim()
     from gensim.models import Word2Vec
+    from gensim.models.word2vec_inner import train_batch_sg
 
     random = np.random.default_rng(settings.seed)
     sentences = _sentences(pieces, settings, random)
@@ -71,26 +110,19 @@ def train_on_slices(
         sample=settings.subsample,
         min_count=1,
         seed=settings.seed,
-        alpha=settings.learning_rate,
-        workers=1,  # more threads would race, and the seed would no longer fix the result
     )
     model.build_vocab_from_freq(frequencies)
 
-    # Short calls, with the rate falling to zero across them, let the caller's thread show progress.
-    order = np.concatenate([random.permutation(len(sentences)) for _ in range(settings.epochs)])
-    steps = np.array_split(order, min(_PROGRESS_STEPS, len(order)))
-    rates = np.linspace(settings.learning_rate, 0, len(steps) + 1)
-    for done, step in enumerate(steps, 1):
-        batch = [words[sentences[index]].tolist() for index in step]
-        model.train(
-            batch,
-            total_examples=len(batch),
-            epochs=1,
-            start_alpha=rates[done - 1],
-            end_alpha=max(rates[done], 1e-4),
-        )
+    # ``model.train`` would run the same routine on threads of its own, which cannot be stopped.
+    total, done = int(counts.sum()) * settings.epochs, 0
+    batch_words = min(_BATCH_WORDS, total // _FEWEST_BATCHES)
+    workspace = np.zeros(settings.size, np.float32)
+    for batch in _batches(sentences, settings.epochs, batch_words, random):
+        rate = settings.learning_rate * (1 - done / total)
+        train_batch_sg(model, [words[each].tolist() for each in batch], rate, workspace, False)
+        done += sum(map(len, batch))
         if progress:
-            progress(done / len(steps))
+            progress(done / total)
 
     dummy = model.wv[_DUMMY_WORD].copy() if left_out else np.zeros(settings.size, np.float32)
     return Embedding(kept, model.wv[words[kept]], counts[kept], dummy, settings, len(pieces))
@@ -99,14 +131,32 @@ def train_on_slices(
 def _sentences(
     pieces: Sequence[Ints], settings: EmbeddingSettings, random: np.random.Generator
 ) -> list[np.ndarray]:
-    sounding = [piece[piece != SILENCE] for piece in pieces]
-    sentences = [
-        transposed(piece[start : start + _LONGEST_SENTENCE], semitones).astype(np.uint16)
-        for piece in sounding
-        for start in range(0, len(piece) - 1, _LONGEST_SENTENCE)
-        for semitones in range(12 if settings.all_keys else 1)
-    ]
-    if settings.shuffled and sentences:
+    """Each piece's sounding beats in each key that is trained on, shuffled for a control."""
+    sentences = []
+    for piece in pieces:
+        for semitones in range(12 if settings.all_keys else 1):
+            beats = transposed(piece[piece != SILENCE], semitones).astype(np.uint16)
+            if settings.shuffled == "within":
+                random.shuffle(beats)
+            starts = range(0, len(beats) - 1, _BATCH_WORDS)
+            sentences += [beats[start : start + _BATCH_WORDS] for start in starts]
+    if settings.shuffled and settings.shuffled != "within" and sentences:
         ends = np.cumsum([len(sentence) for sentence in sentences])
         return np.split(random.permutation(np.concatenate(sentences)), ends[:-1])
     return sentences
+
+
+def _batches(
+    sentences: list[np.ndarray], epochs: int, batch_words: int, random: np.random.Generator
+) -> Iterator[list[np.ndarray]]:
+    """The sentences in a new order for each epoch, in batches of about ``batch_words`` words."""
+    batch, length = [], 0
+    for _ in range(epochs):
+        for index in random.permutation(len(sentences)).tolist():
+            batch.append(sentences[index])
+            length += len(sentences[index])
+            if length >= batch_words:
+                yield batch
+                batch, length = [], 0
+    if batch:
+        yield batch

@@ -1,12 +1,14 @@
 """Turning slices back into notes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.names import chord
+from musiclib.harmony.names import chord, parse_chord
 from musiclib.harmony.slices import (
     beat_edges_quarters,
     beat_slices,
@@ -19,10 +21,27 @@ from musiclib.score.theory import MIDDLE_C
 _MOST_NOTE_BEATS = 500_000
 
 
-def chord_score(slices: list[int], *, quarters: float = 2.0) -> Score:
-    """The slices one after another, each in close position round middle C over its root."""
+def chord_score(slices: Iterable[int | str], *, quarters: float = 2.0) -> Score:
+    """Voice chords one after another, each in close position near middle C over its root.
+
+    Parameters
+    ----------
+    slices : iterable of int or str
+        Slices or chord names.
+    quarters : float
+        The length of each chord.
+
+    Returns
+    -------
+    Score
+
+    Examples
+    --------
+    >>> chord_score(["C"]).pitch.tolist()
+    [48, 60, 64, 67]
+    """
     notes = []
-    for index, slice_ in enumerate(slices):
+    for index, slice_ in enumerate(map(parse_chord, slices)):
         pitches = [_nearest_pitch(each, MIDDLE_C + 3) for each in pitch_classes(slice_)]
         bass = _nearest_pitch(chord(slice_).root, MIDDLE_C - 12)
         notes += [(index * quarters, quarters, pitch) for pitch in [bass, *pitches]]
@@ -30,10 +49,20 @@ def chord_score(slices: list[int], *, quarters: float = 2.0) -> Score:
 
 
 def revoiced(score: Score, slices: Ints) -> Score:
-    """The score with each beat's notes moved the shortest way onto that beat's new slice.
+    """Move each beat's notes the shortest way onto a new slice for that beat.
 
-    The rhythm stays. A held note is struck again only where it has to move, and a pitch class that
-    no note reaches is added for the whole beat, just under its top note.
+    The rhythm, tempos and dynamics stay. A held note is struck again only where it has to move. A
+    pitch class that no note moves to is added for the whole beat, just under the top note.
+
+    Parameters
+    ----------
+    score : Score
+    slices : ndarray of int, shape (beats,)
+        Silent exactly where the score is.
+
+    Returns
+    -------
+    Score
     """
     edges = beat_edges_quarters(score)
     first, last = beat_spans(score)
@@ -50,26 +79,28 @@ def revoiced(score: Score, slices: Ints) -> Score:
     onset = np.where(beat == first[note], score.onset_quarters[note], edges[beat])
     end = np.where(beat == last[note], score.end_quarters[note], edges[beat + 1])
     struck = (beat == first[note]) | (pitch != np.roll(pitch, 1))
-    rows = [onset[struck], end[np.roll(struck, -1)], pitch[struck], score.part[note][struck]]
+    source = note[struck]
+    moved = [onset[struck], end[np.roll(struck, -1)], pitch[struck], score.part[source], source]
 
-    top = np.full(len(slices), 0)
-    np.maximum.at(top, beat, pitch)
+    # An added note goes to the last part, and is as loud as its beat's top note.
+    top = np.zeros(len(slices), np.int64)
+    by_pitch = np.lexsort((pitch, beat))
+    top[beat[by_pitch]] = by_pitch
+    last_part = score.part.max(initial=0)
     added = [
-        (edges[index], edges[index + 1], _nearest_pitch(each, top[index] - 6), score.part.max())
-        for index, pair in enumerate(pair_of_beat.tolist())
+        (start, stop, _nearest_pitch(each, pitch[entry] - 6), last_part, note[entry])
+        for start, stop, entry, pair in zip(edges[:-1], edges[1:], top, pair_of_beat, strict=True)
         for each in leadings[pair][1]
     ]
-    table = np.vstack([np.transpose(rows), np.reshape(added, (-1, 4))])
+    table = np.vstack([np.transpose(moved), np.reshape(added, (-1, 5))])
     table[:, 2] += 12 * (table[:, 2] < 0) - 12 * (table[:, 2] > 127)
-    onset, end, pitch, part = np.unique(table, axis=0).T
-    return replace(
-        score,
-        onset_quarters=onset,
-        duration_quarters=end - onset,
-        pitch=pitch.astype(np.int64),
-        part=part.astype(np.int64),
-        known_key=score.key,
-    )
+    distinct = np.unique(table[:, :4], axis=0, return_index=True)[1]
+    onset, end, pitch, part, source = table[distinct].T
+    source = source.astype(np.int64)
+    columns: dict[str, Any] = {name: column[source] for name, column in score.columns().items()}
+    columns.update(onset_quarters=onset, duration_quarters=end - onset, pitch=pitch, part=part)
+    columns["sung"] &= distinct < struck.sum()
+    return replace(score, **columns, known_key=score.key)
 
 
 def _voice_leading(before: int, after: int) -> tuple[list[int], list[int]]:

@@ -29,15 +29,48 @@ def test_train_on_a_folder_then_report(folder, tmp_path):
     assert (embedding.settings.window, embedding.settings.seed, embedding.pieces) == (2, 7, 1)
     report = json.loads(harmony("report", "-e", saved, "--json").stdout)
     assert list(report["results"]) == [
-        *("Yours", "Ours", "Paper’s settings", "Note overlap", "Shuffled slices")
+        *("Yours", "Ours", "Paper’s settings", "Shuffled within pieces", "Shuffled slices"),
+        *("Note overlap", "Note overlap + fifths"),
     ]
 
 
 def test_the_report_states_each_finding_with_its_controls():
     text = " ".join(harmony("report").stdout.split())
-    assert "in 12 of the 12 major keys. Note overlap manages 0" in text
-    assert "passes this test with no training" in text
+    assert "Chuan, Agres and Herremans (2018)" in text
+    assert "in 12 of the 12 major keys. Vectors trained on beats shuffled within each piece" in text
+    assert "which slices share a piece, and nothing about progressions" in text
+    assert "Note overlap ties in 12, and with 1% of each note's fifth added it passes in 12" in text
     assert "of the new pitch classes are in" in text
+
+
+def test_training_makes_a_control_and_draws_no_bar_in_a_log(folder, tmp_path):
+    result = harmony("train", folder, "-o", tmp_path / "control.npz", "--shuffled-within")
+    assert load_embedding(tmp_path / "control.npz").settings.shuffled == "within"
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train -o a.mid b.mid", "another kind of file"),
+        ("train -o a.mid a.mid", "one of the inputs"),
+        ("train -o a.mid .", "one of the inputs"),
+        ("export -o a.mid", "another kind of file"),
+        ("export -e mine.npz -o ./mine.npz", "one of the inputs"),
+        ("replace a.mid -o ./a.mid", "one of the inputs"),
+        ("replace a.mid -e mine.npz -o mine.npz", "one of the inputs"),
+        ("replace a.mid -o mine.npz", "mine.npz"),
+    ],
+)
+def test_other_work_is_never_overwritten(arguments, cause, tmp_path, monkeypatch):
+    """No file here can be read, so the cause also shows that the output is checked first."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.mid", "b.mid", "mine.npz"):
+        (tmp_path / name).write_text("precious")
+    result = harmony(*arguments.split())
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert cause in result.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"] * 3
 
 
 def test_export_writes_word2vec_text(tmp_path):

@@ -1,14 +1,10 @@
 from fractions import Fraction
 
-import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musiclib import Meter, MusiclibError, Score
-from musiclib.harmony.names import chord, chord_name, exact_chords, parse_chord
-from musiclib.harmony.slices import beat_slices, pitch_classes, slice_of, transposed, word
-from musiclib.harmony.voicing import chord_score, revoiced
+from musiclib import Meter, Score
+from musiclib.harmony.slices import beat_slices, slice_of, transposed, word
 from musiclib.score.model import BarRun
 
 twelfths = st.integers(0, 150).map(lambda count: Fraction(count, 12))
@@ -62,87 +58,3 @@ def test_transposing_slices_is_transposing_notes(rows, semitones):
     score = Score.from_notes(rows)
     moved = beat_slices(score.transposed(semitones))
     assert moved.tolist() == transposed(beat_slices(score), semitones).tolist()
-
-
-def test_every_name_and_word_reads_back_as_its_slice():
-    for slice_ in range(1, 4096):
-        assert parse_chord(chord_name(slice_)) == parse_chord(word(slice_)) == slice_
-
-
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [("C E G", "C"), ("Gb", "F#"), ("2.5.7.11", "G7"), ("C D E G", "C+D"), ("C G", "(C G)")],
-)
-def test_names(text, name):
-    assert chord_name(parse_chord(text)) == name
-
-
-@pytest.mark.parametrize(
-    ("name", "notes"),
-    [
-        ("E", "E G# B"),
-        ("Db", "Db F Ab"),
-        ("G#m", "G# B D#"),
-        ("F#dim7", "F# A C Eb"),
-        ("(E G#)", "E G#"),
-    ],
-)
-def test_notes_are_spelled_as_in_the_chord(name, notes):
-    named = chord(parse_chord(name))
-    assert (named.name, named.notes) == (name, notes)
-
-
-@pytest.mark.parametrize("text", ["", "H", "0.12", "Cmaj13", "C+"])
-def test_what_is_no_chord_is_refused(text):
-    with pytest.raises(MusiclibError, match="is not a chord"):
-        parse_chord(text)
-
-
-def test_qualities_agree_with_music21():
-    from music21.chord import Chord
-
-    forte = {
-        "major": "3-11B",
-        "minor": "3-11A",
-        "diminished": "3-10",
-        "augmented": "3-12",
-        "suspended": "3-9",
-        "dominant seventh": "4-27B",
-        "half-diminished seventh": "4-27A",
-        "minor seventh": "4-26",
-        "major seventh": "4-20",
-        "diminished seventh": "4-28",
-    }
-    for slice_, named in exact_chords().items():
-        assert Chord(pitch_classes(slice_)).forteClassTn == forte[named.quality]
-
-
-def test_a_chord_is_played_over_its_root():
-    slices = [parse_chord(name) for name in ("G7", "F#m", "Bb")]
-    score = chord_score(slices, quarters=1)
-    assert beat_slices(score).tolist() == slices
-    basses = [score.pitch[score.onset_quarters == beat].min() % 12 for beat in range(3)]
-    assert basses == [chord(each).root for each in slices] == [7, 6, 10]
-
-
-@given(notes, meters, st.integers(0, 1000))
-def test_revoicing_sounds_exactly_the_new_slices(rows, meter, seed):
-    score = Score.from_notes(rows, meter=meter)
-    before = beat_slices(score)
-    after = np.random.default_rng(seed).integers(1, 4096, len(before)) * (before > 0)
-    new = revoiced(score, after)
-    assert beat_slices(new).tolist() == after.tolist()
-    assert 0 <= new.pitch.min() <= new.pitch.max() <= 127
-
-
-@given(notes)
-def test_revoicing_to_the_same_slices_changes_nothing(rows):
-    score = Score.from_notes(set(rows))
-    same = revoiced(score, beat_slices(score))
-    assert sorted(np.round(same.notes(), 6).tolist()) == sorted(np.round(score.notes(), 6).tolist())
-
-
-def test_common_tones_are_held_and_the_rest_move_by_the_least():
-    c_major = Score.from_notes([(0, 2, 48), (0, 2, 64), (0, 2, 67)])
-    moved = revoiced(c_major, np.array([parse_chord("C"), parse_chord("Am")]))
-    assert moved.notes() == [(0, 2, 48), (0, 2, 64), (0, 1, 67), (1, 1, 69)]

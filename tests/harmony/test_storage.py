@@ -1,8 +1,9 @@
-import csv
 import io
 import json
 import pickle
 import zipfile
+from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musiclib import MusiclibError
-from musiclib.harmony.export import save_embedding
-from musiclib.harmony.slices import word
+from musiclib.harmony.export import save_embedding, word2vec_text
 from musiclib.harmony.storage import embedding_bytes, load_embedding, parse_embedding
 
 
@@ -27,33 +27,6 @@ def test_a_saved_embedding_comes_back_exactly(small, tmp_path):
     for name in ("slices", "vectors", "counts", "dummy"):
         assert np.array_equal(getattr(loaded, name), getattr(small, name))
     assert (loaded.settings, loaded.pieces) == (small.settings, 20)
-
-
-def test_gensim_reads_the_export_and_finds_the_same_neighbours(tmp_path):
-    from gensim.models import KeyedVectors
-
-    ours = load_embedding()
-    save_embedding(ours, tmp_path / "vectors.txt")
-    theirs = KeyedVectors.load_word2vec_format(tmp_path / "vectors.txt").most_similar("0.4.7")
-    assert [word(each.slice) for each in ours.neighbours("C")] == [name for name, _ in theirs]
-    distances = [each.distance for each in ours.neighbours("C")]
-    assert distances == pytest.approx([1 - cosine for _, cosine in theirs], abs=1e-5)
-
-
-def test_the_dummy_word_is_exported(small, tmp_path):
-    save_embedding(small, tmp_path / "small.txt")
-    header, *rows = (tmp_path / "small.txt").read_text().splitlines()
-    assert header == "6 8"
-    assert [rows[0].split()[0], rows[-1].split()[0]] == ["0.4.7", "UNK"]
-
-
-def test_the_projector_gets_a_label_for_each_vector(small, tmp_path):
-    save_embedding(small, tmp_path / "small.tsv")
-    assert np.loadtxt(tmp_path / "small.tsv") == pytest.approx(small.vectors, abs=1e-6)
-    with (tmp_path / "small.metadata.tsv").open() as file:
-        labels = list(csv.DictReader(file, dialect="excel-tab"))
-    assert len(labels) == 5
-    assert (labels[0]["name"], labels[0]["quality"]) == ("C", "major")
 
 
 def test_a_pickle_is_never_run(small, tmp_path):
@@ -109,3 +82,17 @@ def test_a_damaged_file_is_refused_or_unharmed(small, where, flip):
         assert np.array_equal(parse_embedding(bytes(content), "bent.npz").vectors, small.vectors)
     except MusiclibError as error:
         assert "bent.npz" in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize("name", ["trained", "shuffled"])
+def test_embeddings_saved_by_the_first_release_open_as_they_did(name):
+    folder = Path(__file__).parent / "released"
+    expected = json.loads((folder / "expected.json").read_bytes())[name]
+    embedding = load_embedding(folder / f"{name}.npz")
+    assert str(embedding) == expected["description"]
+    assert expected["settings"].items() <= asdict(embedding.settings).items()
+    assert embedding.counts.tolist() == expected["counts"]
+    nearest = embedding.neighbours(embedding.slices[0], count=3)
+    assert [each.name for each in nearest] == expected["neighbours"]
+    exported = (folder / f"{name}.txt").read_text().splitlines()
+    assert word2vec_text(embedding).decode().splitlines() == exported

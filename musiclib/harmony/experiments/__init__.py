@@ -1,1 +1,1 @@
-"""The paper's experiments, and their controls."""
+"""The experiments of Chuan, Agres and Herremans (2018), and our controls for them."""

@@ -1,4 +1,4 @@
-"""The paper's replacement experiment: swap every slice of a piece for a near one."""
+"""The replacement experiment of Chuan et al. (2018): swap every slice for a near one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.harmony.arguments import ScoreLike, as_score
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.slices import HOLDS, SIZES, SLICE_COUNT, beat_slices, slice_of, transposed
+from musiclib.harmony.storage import EmbeddingLike, load_embedding
 from musiclib.harmony.voicing import revoiced
 from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key
@@ -23,9 +25,18 @@ _MOST_NEIGHBOURS = 100
 _CANDIDATES = 1000  # the commonest slices; rarer ones are mostly runs, not chords
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Replacement:
-    """The new ``score``, the slices ``before`` and ``after``, and the share of each in the key."""
+    """A piece with its slices replaced.
+
+    Attributes
+    ----------
+    score : Score
+    before, after : ndarray of int, shape (beats,)
+        The old slices and the new.
+    in_key_before, in_key_after : float
+        The share of their pitch classes that belong to the home key.
+    """
 
     score: Score
     before: Ints
@@ -33,19 +44,62 @@ class Replacement:
     in_key_before: float
     in_key_after: float
 
+    def __repr__(self) -> str:
+        shares = f"{self.in_key_before:.0%} in key before and {self.in_key_after:.0%} after"
+        return f"<Replacement: {len(self.before):,} beats, {shares}>"
+
 
 def replace_slices(
-    score: Score, embedding: Embedding, *, neighbours: int = DEFAULT_NEIGHBOURS
+    score: ScoreLike, embedding: EmbeddingLike = "ours", *, neighbours: int = DEFAULT_NEIGHBOURS
 ) -> Replacement:
-    """Swap each slice for one of its ``neighbours``, voiced near the original notes."""
+    """Swap each slice of a piece for a near one, voiced close to the original notes.
+
+    The piece keeps its rhythm, meters, tempo changes and dynamics.
+
+    Parameters
+    ----------
+    score : Score or path
+    embedding : Embedding, name or path
+        As ``load_embedding`` takes it.
+    neighbours : int
+        How many of the nearest slices are considered, from 1 to 100.
+
+    Returns
+    -------
+    Replacement
+
+    Examples
+    --------
+    >>> triad = Score.from_notes([(0, 1, 60), (0, 1, 64), (0, 1, 67)])
+    >>> replace_slices(triad, "overlap", neighbours=1).score.pitch.tolist()
+    [58, 60, 64, 67]
+    """
+    score = as_score(score)
     before = beat_slices(score)
-    (after,) = substitutes(embedding, before, [neighbours])
+    (after,) = substitutes(load_embedding(embedding), before, [neighbours])
     shares = (share_in_key(slices, score.key) for slices in (before, after))
     return Replacement(revoiced(score, after), before, after, *shares)
 
 
-def share_in_key(slices: Ints, key: Key) -> float:
-    """The share of the slices' pitch classes that belong to the key's scale."""
+def share_in_key(slices: Ints, key: Key | str) -> float:
+    """Measure the share of the slices' pitch classes that belong to a key's scale.
+
+    Parameters
+    ----------
+    slices : ndarray of int
+    key : Key or str
+        A minor key's scale has both its natural seventh and its leading note.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> share_in_key(np.array([slice_of([0, 1])]), "C major")
+    0.5
+    """
+    key = Key.parse(key)
     scale = transposed(_SCALES[key.mode], key.tonic)
     return float(SIZES[slices & scale].sum() / max(1, SIZES[slices].sum()))
 
@@ -53,17 +107,40 @@ def share_in_key(slices: Ints, key: Key) -> float:
 def shares_in_key(
     score: Score, embedding: Embedding, neighbour_counts: Sequence[int]
 ) -> list[float]:
-    """The share that stays in the score's key, for each number of neighbours."""
+    """Measure how much of a piece stays in its key when its slices are replaced.
+
+    Parameters
+    ----------
+    score : Score
+    embedding : Embedding
+    neighbour_counts : sequence of int
+
+    Returns
+    -------
+    list of float
+        A share for each number of neighbours.
+    """
     swapped = substitutes(embedding, beat_slices(score), neighbour_counts)
     return [share_in_key(slices, score.key) for slices in swapped]
 
 
 def substitutes(embedding: Embedding, slices: Ints, neighbour_counts: Sequence[int]) -> Ints:
-    """The slices swapped, once for each number of neighbours. Shape (counts, slices).
+    """Choose a substitute for each slice from among its nearest neighbours.
 
     A pitch class scores by how many of the neighbours hold it, and a neighbour by the mean of its
     pitch classes. The best neighbour wins, among those with as many notes as the original if there
     are any. Silence, and a slice that has no vector, stay as they are.
+
+    Parameters
+    ----------
+    embedding : Embedding
+    slices : ndarray of int, shape (beats,)
+    neighbour_counts : sequence of int
+        Each number of neighbours to consider.
+
+    Returns
+    -------
+    ndarray of int, shape (counts, beats)
     """
     if not all(1 <= count <= _MOST_NEIGHBOURS for count in neighbour_counts):
         raise MusiclibError(f"The number of neighbours must be from 1 to {_MOST_NEIGHBOURS}.")

@@ -3,64 +3,98 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from musiclib.files import StrPath
-from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.arguments import MODES, ScoreLike, as_score
 from musiclib.harmony.experiments import findings
 from musiclib.harmony.experiments.analogy import PROGRESSIONS, angles_by_steps
-from musiclib.harmony.experiments.keys import MODES
 from musiclib.harmony.experiments.replace import DEFAULT_NEIGHBOURS, share_in_key, shares_in_key
 from musiclib.harmony.experiments.suite import Experiments, shipped_experiments, with_controls
+from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.harmony.slices import beat_slices
-from musiclib.harmony.storage import LABELS, load_embedding
+from musiclib.harmony.storage import LABELS, EmbeddingLike, load_embedding
 from musiclib.score.model import Score
 
 _LINE_WIDTH = 100
+_COLUMN_WIDTH = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
-    """``results[embedding's label][measure]``, and the findings for the embedding asked about."""
+    """Every experiment's results. Printing it gives a table and the findings.
+
+    Attributes
+    ----------
+    subject : str
+        The label of the embedding that was asked about.
+    results : dict
+        ``results[label][measure]``, for the subject and each embedding that ships.
+    findings : list of str
+        What the subject's results show.
+    """
 
     subject: str
     results: dict[str, dict[str, float]]
     findings: list[str]
 
     def as_dict(self) -> dict[str, object]:
-        """The report for JSON, with None for what could not be measured."""
+        """Prepare the report for JSON.
+
+        Returns
+        -------
+        dict
+            The three attributes, with None for what could not be measured.
+        """
         results = {
             label: {name: None if math.isnan(value) else value for name, value in column.items()}
             for label, column in self.results.items()
         }
         return {"subject": self.subject, "results": results, "findings": self.findings}
 
+    def __repr__(self) -> str:
+        return f"<Report on {self.subject!r}: {len(self.findings)} findings; print it to read them>"
+
     def __str__(self) -> str:
-        rows = [["", *self.results]]
+        headings = (textwrap.wrap(label, _COLUMN_WIDTH) for label in ["", *self.results])
+        rows = [list(line) for line in zip_longest(*headings, fillvalue="")]
         for name in self.results[self.subject]:
             cells = (f"{column[name]:g}".replace("nan", "-") for column in self.results.values())
             rows.append([name, *cells])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         table = "\n".join(
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
             for row in rows
         )
-        paragraphs = (textwrap.fill(each, _LINE_WIDTH) for each in self.findings)
-        return "\n\n".join([table, f"Findings ({self.subject})", *paragraphs])
+        source = f"The experiments of {PAPER_CITATION}, beside our controls."
+        notes = [findings.controls_note(), f"Findings ({self.subject})", *self.findings]
+        source, *notes = (textwrap.fill(each, _LINE_WIDTH) for each in [source, *notes])
+        return "\n\n".join([source, table, *notes])
 
 
-def harmony_report(
-    embedding: Embedding | StrPath = "ours", *, piece: Score | None = None
-) -> Report:
-    """Run every experiment on an embedding, its file or its name, beside those that ship.
+def harmony_report(embedding: EmbeddingLike = "ours", *, piece: ScoreLike | None = None) -> Report:
+    """Run every experiment on an embedding, beside those that ship and the controls.
 
-    The replacement experiment runs on ``piece``, if there is one.
+    Parameters
+    ----------
+    embedding : Embedding, name or path
+        As ``load_embedding`` takes it.
+    piece : Score or path, optional
+        The piece for the replacement experiment, which is left out without one.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> harmony_report().results["Note overlap"]["Chords: major keys that tie, of 12"]
+    12
     """
     if isinstance(embedding, str) and embedding in LABELS:
         subject = shipped_experiments(embedding)
     else:
-        subject = Experiments(
-            embedding if isinstance(embedding, Embedding) else load_embedding(embedding)
-        )
+        subject = Experiments(load_embedding(embedding))
+    piece = None if piece is None else as_score(piece)
     compared = [subject, *map(shipped_experiments, LABELS)]
     sentences = [
         *(findings.chord_finding(subject, mode) for mode in MODES),
@@ -85,7 +119,10 @@ def _measures(run: Experiments, piece: Score | None) -> dict[str, float]:
         "Coverage of the preludes' beats, %": round(100 * run.coverage, 1)
     }
     for mode in MODES:
-        measures[f"Chords: {mode} keys that pass, of 12"] = run.chords[mode].keys_passed
+        chords = run.chords[mode]
+        measures[f"Chords: {mode} keys that pass, of 12"] = chords.keys_passed
+        measures[f"Chords: {mode} keys that tie, of 12"] = chords.keys_tied
+        measures[f"Chords: margin, {mode}"] = round(chords.mean_margin, 3) + 0.0  # never -0
     for mode in MODES:
         measures[f"Keys: rank correlation, {mode}"] = round(run.keys[mode].correlation, 3)
     for progression, angles in run.angles.items():

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from musiclib.harmony.arguments import MODES
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.experiments.analogy import (
     PROGRESSIONS,
@@ -13,7 +14,7 @@ from musiclib.harmony.experiments.analogy import (
     progression_angles,
 )
 from musiclib.harmony.experiments.chords import ChordDistances, chord_distances
-from musiclib.harmony.experiments.keys import MODES, KeyDistances, key_distances, preludes
+from musiclib.harmony.experiments.keys import KeyDistances, key_distances, preludes
 from musiclib.harmony.storage import CONTROLS, LABELS, load_embedding
 from musiclib.score.model import Floats
 from musiclib.score.theory import Mode
@@ -54,10 +55,30 @@ class Experiments:
 
 @cache
 def shipped_experiments(name: str) -> Experiments:
-    """The experiments on an embedding that ships, by its name in ``LABELS``."""
+    """Get the experiments on an embedding that ships. Their results are computed once.
+
+    Parameters
+    ----------
+    name : str
+        A key of ``LABELS``.
+
+    Returns
+    -------
+    Experiments
+    """
     return Experiments(load_embedding(name), LABELS[name])
 
 
 def with_controls(subject: Experiments) -> list[Experiments]:
-    """The subject, then note overlap, then shuffled slices."""
+    """List an embedding with the controls that it is compared with.
+
+    Parameters
+    ----------
+    subject : Experiments
+
+    Returns
+    -------
+    list of Experiments
+        The subject, and then each of ``CONTROLS``.
+    """
     return [subject, *map(shipped_experiments, CONTROLS)]

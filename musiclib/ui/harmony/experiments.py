@@ -1,19 +1,21 @@
-"""The Chords, Keys and Analogy tabs: a chart and its finding, beside both controls."""
+"""The Chords, Keys and Analogy tabs: a chart and its finding, beside the controls."""
 
 from collections.abc import Callable
 
 import numpy as np
 import streamlit as st
 
+from musiclib.harmony.arguments import MODES
 from musiclib.harmony.embedding import Neighbour
 from musiclib.harmony.experiments import findings
 from musiclib.harmony.experiments.analogy import PROGRESSIONS, TRIADS, solve_analogy
 from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_triads
-from musiclib.harmony.experiments.keys import MODES, circle
-from musiclib.harmony.experiments.suite import Experiments, with_controls
+from musiclib.harmony.experiments.keys import circle
+from musiclib.harmony.experiments.suite import Experiments, shipped_experiments, with_controls
 from musiclib.harmony.names import FIFTHS, chord_name, triad
+from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.harmony.slices import transposed
-from musiclib.score.theory import spell
+from musiclib.score.theory import Mode, spell
 from musiclib.ui.charts import chart
 from musiclib.ui.harmony.explorer import chords_mp3
 from musiclib.ui.harmony.figures import analogy_figure, chord_figure, matrix_figure
@@ -21,9 +23,9 @@ from musiclib.ui.page import problems
 from musiclib.ui.player import player
 
 CONTROLS_NOTE = (
-    "The controls: **note overlap** learns nothing and only compares the notes of two slices; "
-    "**shuffled slices** is our model, trained after jumbling the order of all the music."
+    f"{findings.controls_note(emphasis='**')} The experiment follows the paper by {PAPER_CITATION}."
 )
+_DRAWN_CONTROLS = ("shuffled-within", "overlap")  # the findings give the others' figures
 
 
 def show_chords(subject: Experiments) -> None:
@@ -31,8 +33,14 @@ def show_chords(subject: Experiments) -> None:
     keys = [key for mode in MODES for key in circle(mode)]
     menu, finding = st.columns([1, 4], vertical_alignment="bottom")
     key = menu.selectbox("Tonic", keys, key="tonic", bind="query-params")
-    finding.markdown(findings.chord_finding(subject, key.mode))
-    chart(chord_figure(with_controls(subject), key.tonic, key.mode), key="chords")
+    lesson = findings.NO_PROGRESSIONS
+    finding.markdown(findings.chord_finding(subject, key.mode).replace(lesson, f"**{lesson}**"))
+    distances, outcomes = st.columns([2, 1])
+    with distances:
+        chart(chord_figure(with_controls(subject), key.tonic, key.mode), key="chords")
+    with outcomes:
+        st.markdown(_outcomes_table(subject, key.mode))
+        st.caption("The margin is the gap from the farthest near chord to the nearest far one.")
 
     home = int(triad(key.tonic, key.mode))
     triads = dict(zip(NUMERALS, numeral_triads(key.tonic).tolist(), strict=True))
@@ -87,6 +95,15 @@ def show_analogy(subject: Experiments) -> None:
     st.caption(CONTROLS_NOTE)
 
 
+def _outcomes_table(subject: Experiments, mode: Mode) -> str:
+    rows = ["| Vectors | Keys | Margin |", "|---|---|--:|"]
+    for run in with_controls(subject):
+        result = run.chords[mode]
+        margin = "" if np.isnan(result.mean_margin) else f"{result.mean_margin:z.3f}"
+        rows.append(f"| {run.label} | {result.outcome} | {margin} |")
+    return "\n".join(rows)
+
+
 def _ask_analogy(subject: Experiments) -> None:
     names = list(map(chord_name, TRIADS))
     with st.container(horizontal=True):
@@ -124,7 +141,8 @@ def _matrices(
     key: str,
     unit: str = "",
 ) -> None:
-    for index, (column, run) in enumerate(zip(st.columns(3), with_controls(subject), strict=True)):
+    runs = [subject, *map(shipped_experiments, _DRAWN_CONTROLS)]
+    for index, (column, run) in enumerate(zip(st.columns(len(runs)), runs, strict=True)):
         title = f"Control: {run.label.lower()}" if index else run.label
         with column:
             chart(matrix_figure(values(run), names, title=title, unit=unit), key=f"{key}-{index}")

@@ -1,5 +1,6 @@
-"""Plotly figures for the experiments. Each sets an embedding beside the two controls."""
+"""Plotly figures for the experiments. Each sets an embedding beside the controls."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,15 +13,22 @@ from musiclib.score.theory import Mode
 from musiclib.ui.charts import PALETTE
 from musiclib.ui.page import on_phone
 
-# The subject, note overlap and shuffled slices differ in shape as well as colour.
-_COLOURS = (PALETTE[0], PALETTE[1], PALETTE[-1])
-_SYMBOLS = ("circle", "diamond", "x")
-_DASHES = ("solid", "dash", "dot")
-_PATTERNS = ("", "/", ".")
+# The subject and then each control differ in shape as well as colour.
+_STYLES = (
+    (PALETTE[0], "circle", "solid"),
+    (PALETTE[1], "diamond", "dash"),
+    (PALETTE[-1], "x", "dot"),
+    (PALETTE[2], "square", "dashdot"),
+    (PALETTE[3], "triangle-up", "longdash"),
+)
+_METHOD_STYLES = ((PALETTE[5], "/"), (PALETTE[4], "."), (PALETTE[0], ""))
 
 
 def chord_figure(runs: Sequence[Experiments], tonic: int, mode: Mode) -> go.Figure:
-    """Each triad's distance from the tonic: bars for the subject, nearest first, and two dots."""
+    """Each triad's distance from the tonic, nearest first.
+
+    The subject has bars and the first control dots. The other controls wait in the legend.
+    """
     distances = [run.chords[mode].distances[tonic] for run in runs]
     home = NUMERALS.index("I" if mode == "major" else "i")
     order = [index for index in np.argsort(distances[0]) if index != home]
@@ -34,11 +42,18 @@ def chord_figure(runs: Sequence[Experiments], tonic: int, mode: Mode) -> go.Figu
     bars = go.Bar(
         y=distances[0][order],
         name=runs[0].label,
-        marker={"color": _COLOURS[0], "opacity": [1 if n in roles else 0.4 for n in numerals]},
+        marker={"color": PALETTE[0], "opacity": [1 if n in roles else 0.4 for n in numerals]},
         **common,
     )
     dots = [
-        go.Scatter(y=each[order], name=run.label, mode="markers", marker=_marker(index), **common)
+        go.Scatter(
+            y=each[order],
+            name=run.label,
+            mode="markers",
+            marker=_marker(index),
+            visible=index == 1 or "legendonly",
+            **common,
+        )
         for index, (run, each) in enumerate(zip(runs, distances, strict=True))
         if index
     ]
@@ -49,7 +64,7 @@ def chord_figure(runs: Sequence[Experiments], tonic: int, mode: Mode) -> go.Figu
         "xaxis": {"type": "category", "tickvals": numerals, "ticktext": ticks, "title": title},
         "yaxis": {"title": "Cosine distance from the tonic"},
     }
-    return go.Figure([bars, *dots], {"height": 380, **axes})
+    return go.Figure([bars, *dots], {"height": 460 if on_phone() else 380, **axes})
 
 
 def matrix_figure(values: np.ndarray, names: list[str], *, title: str, unit: str) -> go.Figure:
@@ -74,20 +89,27 @@ def matrix_figure(values: np.ndarray, names: list[str], *, title: str, unit: str
 
 
 def analogy_figure(runs: Sequence[Experiments]) -> go.Figure:
-    """The share of analogies that each method solves."""
+    """The share of analogies that each method solves, for each embedding."""
+    methods = {
+        "Adding": [run.analogies.by_adding for run in runs],
+        "Adding, triads only": [run.analogies.by_adding_among_triads for run in runs],
+        "Rotating": [run.analogies.by_rotating for run in runs],
+    }
     bars = [
         go.Bar(
-            x=["Adding", "Adding,<br>triads only", "Rotating"],
-            y=[result.by_adding, result.by_adding_among_triads, result.by_rotating],
-            name=runs[index].label,
-            marker={"color": _COLOURS[index], "pattern_shape": _PATTERNS[index]},
-            texttemplate="%{y:.0%}",
+            x=shares,
+            y=["<br>".join(textwrap.wrap(run.label, 14)) for run in runs],
+            orientation="h",
+            name=method,
+            marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
+            texttemplate="%{x:.0%}",
             textposition="outside",
+            constraintext="none",
         )
-        for index, result in enumerate(run.analogies for run in runs)
+        for (method, shares), (colour, pattern) in zip(methods.items(), _METHOD_STYLES, strict=True)
     ]
-    solved = {"title": "Analogies solved", "tickformat": ".0%", "range": [0, 1.1]}
-    return go.Figure(bars, {"height": 340, "yaxis": solved})
+    solved = {"title": "Analogies solved", "tickformat": ".0%", "range": [0, 1.18]}
+    return go.Figure(bars, {"height": 380, "xaxis": solved, "yaxis": {"autorange": "reversed"}})
 
 
 def in_key_figure(shares: dict[str, list[float]], original: float, chosen: int) -> go.Figure:
@@ -98,7 +120,7 @@ def in_key_figure(shares: dict[str, list[float]], original: float, chosen: int) 
             y=values,
             name=label,
             mode="lines+markers",
-            line={"color": _COLOURS[index], "dash": _DASHES[index]},
+            line=_line(index),
             marker=_marker(index) | {"size": [11 * (n == chosen - 1) for n in range(len(values))]},
         )
         for index, (label, values) in enumerate(shares.items())
@@ -106,7 +128,7 @@ def in_key_figure(shares: dict[str, list[float]], original: float, chosen: int) 
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": original, "y1": original}
     label = {"text": "The original piece", "textposition": "start", "yanchor": "bottom"}
     layout = {
-        "height": 320,
+        "height": 380 if on_phone() else 320,
         "shapes": [
             {"type": "line", "line": {"color": "gray", "width": 1}, "label": label} | across
         ],
@@ -116,6 +138,12 @@ def in_key_figure(shares: dict[str, list[float]], original: float, chosen: int) 
     return go.Figure(lines, layout)
 
 
+def _line(index: int) -> dict[str, object]:
+    colour, _, dash = _STYLES[index % len(_STYLES)]
+    return {"color": colour, "dash": dash, "width": 1.5 if index else 3}
+
+
 def _marker(index: int) -> dict[str, object]:
-    style = {"color": _COLOURS[index], "symbol": _SYMBOLS[index], "size": 9, "opacity": 1}
+    colour, symbol, _ = _STYLES[index % len(_STYLES)]
+    style = {"color": colour, "symbol": symbol, "size": 9, "opacity": 1}
     return style | {"line": {"color": "white", "width": 0.7}}

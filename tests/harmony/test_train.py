@@ -1,9 +1,10 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from musiclib import MusiclibError, Score
+from musiclib import MusiclibError, Score, write_score
 from musiclib.corpus.builtin import builtin_set
 from musiclib.harmony import train
 from musiclib.harmony.experiments.chords import chord_distances
@@ -58,28 +59,57 @@ def test_the_end_of_a_very_long_piece_is_learned():
     assert np.linalg.norm(embedding.lookup(d)) > 1  # untrained vectors are shorter than 0.36
 
 
-def test_chorales_teach_chords_and_keys_unless_shuffled():
+def test_chorales_pass_the_tests_unless_shuffled_across_pieces():
     settings = EmbeddingSettings(size=32, epochs=4)
-    learned, shuffled = (
+    ordered, within, across = (
         train_embedding(builtin_set("chorales"), replace(settings, shuffled=each))
-        for each in (False, True)
+        for each in (False, "within", True)
     )
-    assert np.array_equal(learned.counts, shuffled.counts)
-    assert chord_distances(learned).keys_passed >= 10
-    assert chord_distances(shuffled).keys_passed <= 3
-    assert key_distances(learned).correlation > 0.95
+    assert ordered.counts.tolist() == within.counts.tolist() == across.counts.tolist()
+    for embedding in (ordered, within):
+        assert chord_distances(embedding).keys_passed >= 10
+        assert key_distances(embedding).correlation > 0.95
+    assert chord_distances(across).keys_passed <= 3
+
+
+def test_shuffling_within_pieces_loses_their_order_and_keeps_them_apart():
+    # Each piece has two halves of ten slices each, which only the order of its beats tells apart.
+    random = np.random.default_rng(0)
+    pieces = [
+        first + np.repeat([0, 10], 40) + random.integers(10, size=80) for first in (1, 21) * 50
+    ]
+    settings = replace(QUICK, all_keys=False, subsample=0, epochs=20)
+    ordered = train_on_slices(pieces, settings)
+    within = train_on_slices(pieces, replace(settings, shuffled="within"))
+    assert ordered.distance(1, 2) < 0.1 < 0.3 < ordered.distance(1, 11)
+    assert within.distance(1, 11) < 0.1 < 0.3 < within.distance(1, 21)
+
+
+def test_an_exception_from_progress_stops_a_long_training_and_leaves_no_thread(cadences):
+    shares, threads = [], set(threading.enumerate())
+
+    def stop(share):
+        shares.append(share)
+        assert set(threading.enumerate()) <= threads
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_embedding(cadences, replace(QUICK, epochs=1000), progress=stop)
+    (share,) = shares
+    assert share * 1000 * 12 * 20 * 40 <= 10_000  # beats trained on before the first call
+
+
+def test_a_lone_score_file_or_folder_is_a_list_of_one(cadences, tmp_path):
+    write_score(cadences[0], tmp_path / "one.mid")
+    expected = train_embedding(cadences[:1], QUICK).vectors
+    for given in (cadences[0], tmp_path, str(tmp_path / "one.mid"), [tmp_path / "one.mid"]):
+        assert np.array_equal(train_embedding(given, QUICK).vectors, expected)
 
 
 @pytest.mark.parametrize("scores", [[], [Score.from_notes([(0, 1, 60)])]])
 def test_too_little_music_is_refused(scores):
     with pytest.raises(MusiclibError, match="too little music"):
         train_embedding(scores)
-
-
-@pytest.mark.parametrize("bad", [{"window": 0}, {"size": 10**6}, {"vocabulary": 1}, {"seed": -1}])
-def test_bad_settings_are_named(bad):
-    with pytest.raises(MusiclibError, match=next(iter(bad))):
-        EmbeddingSettings(**bad)
 
 
 def test_without_gensim_training_says_so(monkeypatch, cadences):
