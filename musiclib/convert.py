@@ -4,7 +4,8 @@ from pathlib import PurePath
 
 from musiclib.audio.synth import SAMPLE_RATE, midi_program, synthesize
 from musiclib.errors import MusiclibError
-from musiclib.files import StrPath, replace_file
+from musiclib.files import StrPath, check_output, replace_file
+from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.io.read import read_score
 from musiclib.score.io.write import WRITTEN_SUFFIXES, score_bytes
 from musiclib.score.model import Score
@@ -22,14 +23,27 @@ def output_suffix(path: StrPath) -> str:
 
 
 def file_bytes(
-    score: Score, suffix: str, *, polyphonic: bool = False, instrument: str = "Piano"
+    score: Score,
+    suffix: str,
+    *,
+    polyphonic: bool = False,
+    enlarged: bool = False,
+    instrument: str = "Piano",
+    limits: Limits = COMMAND_LIMITS,
 ) -> bytes:
     """The score, at the pitch given, in the format that ``suffix`` names."""
     if suffix in SOUND_SUFFIXES:
         from musiclib.audio.encode import encode
 
         return encode(synthesize(score, instrument=instrument), SAMPLE_RATE, suffix)
-    return score_bytes(score, suffix, polyphonic=polyphonic, program=midi_program(instrument))
+    return score_bytes(
+        score,
+        suffix,
+        polyphonic=polyphonic,
+        enlarged=enlarged,
+        program=midi_program(instrument),
+        limits=limits,
+    )
 
 
 def write_score(
@@ -49,7 +63,7 @@ def convert_file(
     target: StrPath,
     *,
     polyphonic: bool = False,
-    key: Key | None = None,
+    key: Key | str | None = None,
     part: int | None = None,
     instrument: str = "Piano",
 ) -> None:
@@ -59,6 +73,7 @@ def convert_file(
     the piece's own key.
     """
     is_image = output_suffix(target) == ".png"
+    check_output(target, [] if isinstance(source, Score) else [source])
     score = source if isinstance(source, Score) else read_score(source)
     if part is not None:
         score = score.only_part(part)

@@ -6,6 +6,8 @@ from musiclib.errors import MusiclibError
 
 MEGABYTE = 1_000_000
 
+_PIXELS_A_NOTE = 50
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -27,6 +29,11 @@ class Limits:
             raise MusiclibError(
                 f"It is longer than the limit of {self.notes:,} notes, once repeats are played."
             )
+
+    def check_pixels(self, count: int) -> None:
+        """Refuse a picture of ``count`` pixels if that is too many."""
+        if count > (limit := _PIXELS_A_NOTE * self.notes):
+            raise MusiclibError(f"Its picture is larger than the limit of {limit:,} pixels.")
 
     def check_beats(self, count: float) -> None:
         """Refuse a length that no grid of bars and beats could be drawn for."""

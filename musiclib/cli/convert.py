@@ -30,9 +30,10 @@ def convert(
     or .mp3.
     """
     from musiclib.convert import convert_file
+    from musiclib.files import check_output
     from musiclib.score.io.batch import read_scores
-    from musiclib.score.theory import Key
 
+    check_output(target, [source])
     scores = read_scores([source])
     if piece and piece > len(scores):
         raise MusiclibError(f"{source} has no piece {piece}; it holds {len(scores)}.")
@@ -40,7 +41,7 @@ def convert(
         scores[(piece or 1) - 1],
         target,
         polyphonic=polyphonic,
-        key=Key.parse(key) if key else None,
+        key=key,
         part=part and part - 1,
         instrument=instrument,
     )

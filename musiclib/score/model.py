@@ -1,7 +1,7 @@
 """The ``Score``: the notes that are played, as arrays. Time is in quarter notes from 0."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -37,6 +37,16 @@ class Tempo:
 
     start_quarters: float = 0.0
     bpm: float = DEFAULT_TEMPO_BPM
+
+
+def clock_seconds(tempos: Sequence[Tempo], quarters: ArrayLike) -> Floats:
+    """The clock times of times in quarters, under tempos that start from 0."""
+    starts = np.array([tempo.start_quarters for tempo in tempos])
+    quarter_s = np.array([60 / tempo.bpm for tempo in tempos])
+    starts_s = np.concatenate([[0.0], np.cumsum(np.diff(starts) * quarter_s[:-1])])
+    times = np.asarray(quarters, dtype=float)
+    index = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
+    return starts_s[index] + (times - starts[index]) * quarter_s[index]
 
 
 @dataclass(frozen=True)
@@ -188,12 +198,7 @@ class Score(NoteTable):
 
     def seconds(self, quarters: ArrayLike) -> Floats:
         """The clock times of these times, following the tempo changes."""
-        starts = np.array([tempo.start_quarters for tempo in self.tempos])
-        quarter_s = np.array([60 / tempo.bpm for tempo in self.tempos])
-        starts_s = np.concatenate([[0.0], np.cumsum(np.diff(starts) * quarter_s[:-1])])
-        times = np.asarray(quarters, dtype=float)
-        index = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
-        return starts_s[index] + (times - starts[index]) * quarter_s[index]
+        return clock_seconds(self.tempos, quarters)
 
     def signature_indices(self) -> Ints:
         """For each note, which of ``key_signatures`` is in force; 0 if there are none."""

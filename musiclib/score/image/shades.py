@@ -1,4 +1,4 @@
-"""How bright a pixel is for each length. These values are part of the song image format."""
+"""A cell's colours, and its brightness for each length. These are part of the song image format."""
 
 from fractions import Fraction
 
@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from musiclib.score.model import Floats
 
+Pixels = NDArray[np.uint8]
+
+RED, GREEN, BLUE = range(3)
+LIT = 48  # a pixel is lit if any channel reaches this
 DIMMEST = 128  # the shortest note is still easy to see on black
 
 
@@ -41,14 +45,19 @@ LENGTHS_QUARTERS = np.array(_lengths(), dtype=float)
 _SHADES = np.arange(DIMMEST, 256, dtype=np.uint8)  # one for each length
 
 
+def brightness(pixels: Pixels) -> NDArray[np.uint8]:
+    """Each pixel's strongest channel; far quicker than ``max`` over so short an axis."""
+    return np.maximum(np.maximum(pixels[..., RED], pixels[..., GREEN]), pixels[..., BLUE])
+
+
 def shade(duration_quarters: Floats) -> NDArray[np.uint8]:
     """The brightness of the nearest length that has one."""
     return _SHADES[_nearest(LENGTHS_QUARTERS, duration_quarters)]
 
 
-def shade_length(brightness: NDArray[np.uint8]) -> Floats:
+def shade_length(level: NDArray[np.uint8]) -> Floats:
     """The length, in quarters, that each brightness stands for."""
-    return LENGTHS_QUARTERS[_nearest(_SHADES.astype(float), brightness)]
+    return LENGTHS_QUARTERS[_nearest(_SHADES.astype(float), level)]
 
 
 def _nearest(ascending: Floats, values: NDArray) -> NDArray[np.intp]:

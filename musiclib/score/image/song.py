@@ -5,25 +5,33 @@ blue for a note and red for a rest. The polyphonic form lights every sounding no
 is struck and green where it is held. docs/formats.md gives the details.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from musiclib.errors import MusiclibError
+from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.image.chords import column_spans
 from musiclib.score.image.columns import REST, melody_columns
-from musiclib.score.image.shades import DIMMEST, shade
+from musiclib.score.image.shades import (
+    BLUE,
+    DIMMEST,
+    GREEN,
+    LIT,
+    RED,
+    Pixels,
+    brightness,
+    shade,
+    shade_length,
+)
 from musiclib.score.melody import melody
-from musiclib.score.model import BarRun, Floats, Ints, Score
+from musiclib.score.model import BarRun, KeySignature, Score, Tempo, clock_seconds
+from musiclib.score.notes import Floats, Ints
 from musiclib.score.theory import MIDDLE_C, Key
 
-Pixels = NDArray[np.uint8]
-
-RED, GREEN, BLUE = range(3)
 ARTICLE_ROWS = 24
-LIT = 48  # a pixel is lit if any channel reaches this
 
+_BLOCK_CELLS = 300_000  # a large picture is worked on a few rows at a time
 _SILENT, _STRUCK, _HELD = range(3)
 _LANES = 8  # voices that may double one pitch
 _LANE_CODES = 3 ** (_LANES // 2)  # fits a colour channel, below DIMMEST
@@ -32,25 +40,49 @@ _LANE_PLACES = 3 ** np.arange(_LANES)
 
 @dataclass(frozen=True, eq=False)
 class SongImage:
-    """A piece as ``pixels`` of shape (rows, columns, 3). The bottom row is ``lowest_pitch``."""
+    """A piece as a picture, with what is needed to play it.
 
-    pixels: Pixels
-    duration_quarters: Floats  # of each column
+    Attributes
+    ----------
+    pixels : ndarray of uint8, shape (rows, columns, 3)
+        One pixel a cell. The bottom row is ``lowest_pitch``.
+    duration_quarters : ndarray of float, shape (columns,)
+    """
+
+    pixels: Pixels = field(repr=False)
+    duration_quarters: Floats = field(repr=False)
     lowest_pitch: int
     polyphonic: bool
-    bars: BarRun
-    tempo_bpm: float
+    bar_runs: tuple[BarRun, ...] = field(default=(BarRun(),), repr=False)
+    tempos: tuple[Tempo, ...] = field(default=(Tempo(),), repr=False)
+    key_signatures: tuple[KeySignature, ...] = field(default=(), repr=False)
     title: str = ""
     key: Key | None = None
+
+    @property
+    def tempo_bpm(self) -> float:
+        """The opening tempo, in quarter notes a minute."""
+        return self.tempos[0].bpm
 
     @property
     def edges_quarters(self) -> Floats:
         """When each column starts, and when the last one ends."""
         return np.concatenate([[0.0], np.cumsum(self.duration_quarters)])
 
+    @property
+    def edges_s(self) -> Floats:
+        """The same times on the clock, following the tempo changes."""
+        return clock_seconds(self.tempos, self.edges_quarters)
+
     def score(self) -> Score:
         """The notes that the picture shows."""
-        row, first, stop = _read_voices(self.pixels[::-1], self.polyphonic)
+        upright = self.pixels[::-1]
+        row, first, stop = np.hstack(
+            [
+                _read_voices(upright[rows], self.polyphonic) + np.array([[rows.start], [0], [0]])
+                for rows in _row_blocks(*upright.shape[:2])
+            ]
+        )
         edges = self.edges_quarters
         single = stop - first == 1
         score = Score(
@@ -59,22 +91,65 @@ class SongImage:
             self.lowest_pitch + row,
             np.zeros_like(row),
             title=self.title,
-            bar_runs=(self.bars,),
+            bar_runs=self.bar_runs,
+            tempos=self.tempos,
+            key_signatures=self.key_signatures,
             known_key=self.key,
         )
-        return score.select(np.isin(score.pitch, range(128))).at_tempo(self.tempo_bpm)
+        return score.select(np.isin(score.pitch, range(128)))
 
-    def png(self) -> bytes:
-        """The picture as a PNG file that ``read_score`` opens."""
+    def png(self, *, enlarged: bool = False) -> bytes:
+        """The picture as a PNG file that ``read_score`` opens.
+
+        Parameters
+        ----------
+        enlarged : bool
+            Draw each cell as a square of up to 16 pixels, to look at or paint on.
+        """
         from musiclib.score.image.png import png_bytes
 
-        return png_bytes(self)
+        lengths, (opening, *later_runs) = self.duration_quarters, self.bar_runs
+        rare = np.flatnonzero(shade_length(shade(lengths)) != lengths)
+        details = {
+            "polyphonic": self.polyphonic,
+            "lowest_pitch": self.lowest_pitch,
+            "meter": str(opening.meter),
+            "downbeat_quarters": opening.downbeat_quarters,
+            "tempo_bpm": self.tempo_bpm,
+            "key": self.key and str(self.key),
+            "title": self.title,
+            "rare_lengths": list(zip(rare.tolist(), lengths[rare].tolist(), strict=True)),
+            "meter_changes": [(run.downbeat_quarters, str(run.meter)) for run in later_runs],
+            "tempo_changes": [(each.start_quarters, each.bpm) for each in self.tempos[1:]],
+            "key_signatures": [(k.start_quarters, k.sharps, k.mode) for k in self.key_signatures],
+        }
+        return png_bytes(self.pixels, details, enlarged=enlarged)
 
 
-def song_image(score: Score, *, polyphonic: bool = False, fold: bool = False) -> SongImage:
-    """A picture of the melody, or of every voice, at the pitch given; see ``Score.in_c``.
+def song_image(
+    score: Score, *, polyphonic: bool = False, fold: bool = False, limits: Limits = COMMAND_LIMITS
+) -> SongImage:
+    """Draw a score as a song image, at the pitch given; see ``Score.in_c``.
 
-    ``fold`` moves notes by octaves into the article's 24 rows.
+    Parameters
+    ----------
+    score : Score
+    polyphonic : bool
+        Draw every voice, not the melody alone.
+    fold : bool
+        Move notes by octaves into the article's 24 rows.
+    limits : Limits
+        Bounds the picture's size.
+
+    Returns
+    -------
+    SongImage
+
+    Examples
+    --------
+    >>> image = song_image(Score.from_notes([(0, 1, 60), (2, 2, 67)]))
+    >>> image.pixels.shape, image.score().notes()
+    ((24, 3, 3), [(0.0, 1.0, 60), (2.0, 2.0, 67)])
     """
     if not len(score):
         raise MusiclibError("There are no notes to draw.")
@@ -82,19 +157,25 @@ def song_image(score: Score, *, polyphonic: bool = False, fold: bool = False) ->
     if fold:
         notes = _folded(notes)
     lowest, rows = _frame(notes.pitch, from_c=polyphonic)
-    pixels, lengths = (_draw_voices if polyphonic else _draw_melody)(notes, lowest, rows)
-    resting = np.flatnonzero(~pixels.any(axis=(0, 2)))
+    pixels, lengths = (_draw_voices if polyphonic else _draw_melody)(notes, lowest, rows, limits)
+    resting = np.flatnonzero(brightness(pixels).max(axis=0) == 0)
     pixels[0, resting, RED] = shade(lengths[resting])
     return SongImage(
         pixels[::-1].copy(),
         lengths,
         lowest,
         polyphonic,
-        score.bar_runs[0],
-        score.tempo_bpm,
+        notes.bar_runs,
+        notes.tempos,
+        notes.key_signatures,
         score.title,
         score.key,
     )
+
+
+def _row_blocks(rows: int, columns: int) -> list[slice]:
+    step = max(1, _BLOCK_CELLS // max(columns, 1))
+    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def _frame(pitch: Ints, *, from_c: bool) -> tuple[int, int]:
@@ -118,8 +199,9 @@ def _folded(score: Score) -> Score:
     return replace(score, pitch=bottom + 12 * octave + score.pitch % 12)
 
 
-def _draw_melody(line: Score, lowest: int, rows: int) -> tuple[Pixels, Floats]:
+def _draw_melody(line: Score, lowest: int, rows: int, limits: Limits) -> tuple[Pixels, Floats]:
     columns = melody_columns(line)
+    limits.check_pixels(rows * len(columns))
     pixels = np.zeros((rows, len(columns), 3), np.uint8)
     notes = np.flatnonzero(columns.pitch != REST)
     where = columns.pitch[notes] - lowest, notes
@@ -129,8 +211,9 @@ def _draw_melody(line: Score, lowest: int, rows: int) -> tuple[Pixels, Floats]:
     return pixels, columns.duration_quarters
 
 
-def _draw_voices(score: Score, lowest: int, rows: int) -> tuple[Pixels, Floats]:
+def _draw_voices(score: Score, lowest: int, rows: int, limits: Limits) -> tuple[Pixels, Floats]:
     lengths, first, stop = column_spans(score)
+    limits.check_pixels(rows * len(lengths))
     codes = np.zeros((rows, len(lengths)), np.uint16)  # each lane's state is a base-3 digit
     struck = np.zeros(codes.shape, bool)
     for row, start, end, lane in zip(
@@ -140,21 +223,22 @@ def _draw_voices(score: Score, lowest: int, rows: int) -> tuple[Pixels, Floats]:
             codes[row, start] += _STRUCK * int(_LANE_PLACES[lane])
             codes[row, start + 1 : end] += _HELD * int(_LANE_PLACES[lane])
             struck[row, start] = True
-    row, column = np.nonzero(codes)
-    main = np.where(struck[row, column], BLUE, GREEN)
-    # A lone voice needs no code, so its colour stays pure.
-    doubled = np.where(codes[row, column] < 3, 0, codes[row, column])
-    pixels = np.zeros((*codes.shape, 3), np.uint8)
-    pixels[row, column, BLUE + GREEN - main], pixels[row, column, RED] = divmod(
-        doubled, _LANE_CODES
-    )
-    pixels[row, column, main] = shade(lengths)[column]
+    pixels, shades = np.zeros((*codes.shape, 3), np.uint8), shade(lengths)
+    for block in _row_blocks(*codes.shape):
+        row, column = np.nonzero(codes[block])
+        row += block.start
+        main = np.where(struck[row, column], BLUE, GREEN)
+        # A lone voice needs no code, so its colour stays pure.
+        doubled = np.where(codes[row, column] < 3, 0, codes[row, column])
+        pixels[row, column, BLUE + GREEN - main] = doubled // _LANE_CODES
+        pixels[row, column, RED] = doubled % _LANE_CODES
+        pixels[row, column, main] = shades[column]
     return pixels, lengths
 
 
-def _read_voices(pixels: Pixels, polyphonic: bool) -> tuple[Ints, Ints, Ints]:
-    """Each note's row, first column, and the column after its last. Row 0 is the lowest."""
-    row, column = np.nonzero(pixels.max(axis=2) >= LIT)
+def _read_voices(pixels: Pixels, polyphonic: bool) -> Ints:
+    """Shape (3, notes): each note's row, first column, and the column after its last."""
+    row, column = np.nonzero(brightness(pixels) >= LIT)
     colour = pixels[row, column].astype(np.int64)
     main = BLUE - colour[:, ::-1].argmax(axis=1)
     row, column, colour, main = (each[main != RED] for each in (row, column, colour, main))
@@ -171,5 +255,4 @@ def _read_voices(pixels: Pixels, polyphonic: bool) -> tuple[Ints, Ints, Ints]:
         starts = np.flatnonzero((states == _STRUCK) | ~follows)
         counts = np.diff(starts, append=len(states))
         spans.append([rows[starts], columns[starts], columns[starts] + counts])
-    row, first, stop = np.hstack(spans)
-    return row, first, stop
+    return np.hstack(spans)

@@ -7,6 +7,7 @@ from typing import Any
 
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
+from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.io.write import score_bytes
 from musiclib.score.model import Score
 
@@ -24,13 +25,13 @@ _OPTIONS = {
 _TOOLKIT_IN_USE = threading.Lock()
 
 
-def engrave(score: Score, *, width: int = 2400) -> str:
+def engrave(score: Score, *, width: int = 2400, limits: Limits = COMMAND_LIMITS) -> str:
     """Up to a page of the score, as SVG. ``width`` is in tenths of a millimetre."""
     if len(score) > _MOST_NOTES:
         score = score.select(score.onset_quarters <= score.onset_quarters[_MOST_NOTES])
     # A held note could otherwise stretch the page over any number of empty bars.
     unnamed = replace(score.first_bars(128), part_names=("",) * len(score.part_names))
-    musicxml = score_bytes(unnamed, ".musicxml").decode()
+    musicxml = score_bytes(unnamed, ".musicxml", limits=limits).decode()
     with _TOOLKIT_IN_USE:
         toolkit = _toolkit()
         toolkit.setResourcePath(str(installed_folder("verovio") / "data"))

@@ -79,7 +79,7 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
     if content.startswith(b"PK"):
         return [perform(musicxml.read_compressed_musicxml(content, limits), limits)]
     if content.startswith(b"\x89PNG"):
-        from musiclib.score.image.png import read_png
+        from musiclib.score.image.restore import read_png
 
         return [read_png(content, limits).score()]
     if b"MThd\0\0\0" in content[:160]:  # RIFF and MacBinary wrappers come first

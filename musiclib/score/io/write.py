@@ -4,6 +4,7 @@ import io
 import zipfile
 
 from musiclib.errors import MusiclibError
+from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.model import Score
 
 WRITTEN_SUFFIXES = (".png", ".mid", ".midi", ".musicxml", ".xml", ".mxl")
@@ -14,7 +15,15 @@ _CONTAINER = (
 )
 
 
-def score_bytes(score: Score, suffix: str, *, polyphonic: bool = False, program: int = 0) -> bytes:
+def score_bytes(
+    score: Score,
+    suffix: str,
+    *,
+    polyphonic: bool = False,
+    enlarged: bool = False,
+    program: int = 0,
+    limits: Limits = COMMAND_LIMITS,
+) -> bytes:
     """The score, at the pitch given, in the format that ``suffix`` names.
 
     ``polyphonic`` keeps every voice in a PNG; ``program`` is a MIDI file's instrument.
@@ -24,7 +33,7 @@ def score_bytes(score: Score, suffix: str, *, polyphonic: bool = False, program:
     if suffix == ".png":
         from musiclib.score.image.song import song_image
 
-        return song_image(score, polyphonic=polyphonic).png()
+        return song_image(score, polyphonic=polyphonic, limits=limits).png(enlarged=enlarged)
     if suffix in (".mid", ".midi"):
         from musiclib.score.io.midi import midi_bytes
 

@@ -22,7 +22,7 @@ from tests.notation import (
     words,
 )
 
-EXPECTED = json.loads((Path(__file__).parents[1] / "cases/expected.json").read_bytes())
+EXPECTED = json.loads((Path(__file__).parents[2] / "cases/expected.json").read_bytes())
 C, D, E, F, G = map(note, "CDEFG")
 THREE_FOUR = "<time><beats>3</beats><beat-type>4</beat-type></time>"
 SEGNO, CODA = (

@@ -57,7 +57,7 @@ BAD = {
     "MIDI data is cut short": SAMPLES[".mid"][:-9],
     "PNG data is damaged or cut short": SAMPLES[".png"][:-45],
     "not a song image": picture((640, 480), "blue"),
-    "one pixel a note": picture((64, 48), "blue"),
+    "square cells": picture((64, 48), "blue"),
     "limit of 30 MB": archive("big.xml", [b" " * 1_000_000] * 31),
     "limit of 200,000 notes": GOOD.replace('"backward"', '"backward" times="1000000000"'),
     "millions of beats": musicxml([note("C", 10**12)]),
