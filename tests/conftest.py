@@ -33,6 +33,15 @@ def data():
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as failed")
+    parser.addoption("--network", action="store_true", help="also run the real downloads")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leave out the tests that reach other hosts unless asked for them, whatever ``-m`` says."""
+    if not config.getoption("network"):
+        online = [item for item in items if item.get_closest_marker("network")]
+        items[:] = [item for item in items if item not in online]
+        config.hook.pytest_deselected(items=online)
 
 
 @pytest.hookimpl(wrapper=True)

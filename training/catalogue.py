@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from dataclasses import astuple, fields
 from pathlib import PurePosixPath
 
-from musiclib.corpus.catalogue import CATALOGUE_FILE, Entry, words
+from musiclib.corpus.catalogue import CATALOGUE_FILE, Entry
+from musiclib.corpus.terms import words
 from musiclib.files import replace_file
 from musiclib.score.io.batch import read_scores
+from training.catalogue_titles import MISFILED, renamed
 from training.outside_data import data_folder, read_table
 
 _FULL_NAMES = (
@@ -68,8 +70,12 @@ def _forces(part_names: tuple[str, ...]) -> str:
 
 
 def _quartets() -> Iterator[Entry]:
-    for (composer, *work, _), file in _files("stringquartets"):
-        yield Entry("quartets", *file, composer, ", ".join(work), "String quartet")
+    # Folder names lose the slash of K.421/417b and the colon of Hob.III:31; the index keeps them.
+    with (data_folder() / "indexes/stringquartets-scores.tsv").open(encoding="utf-8") as index:
+        names = {f"sq{row['id']}": row["name"] for row in csv.DictReader(index, delimiter="\t")}
+    for (composer, *work, stem), file in _files("stringquartets"):
+        title = names.get(stem, ", ".join(work))
+        yield Entry("quartets", *file, composer, title, "String quartet")
 
 
 def _asap() -> Iterator[Entry]:
@@ -95,7 +101,9 @@ def _in_natural_order(entry: Entry) -> list[str]:
 
 
 def main() -> None:
-    entries = sorted([*_lieder(), *_quartets(), *_asap(), *_dcml()], key=_in_natural_order)
+    listed = [*_lieder(), *_quartets(), *_asap(), *_dcml()]
+    kept = [renamed(entry) for entry in listed if MISFILED not in entry.path]
+    entries = sorted(kept, key=_in_natural_order)
     text = io.StringIO()
     csv.writer(text).writerows([[each.name for each in fields(Entry)], *map(astuple, entries)])
     replace_file(CATALOGUE_FILE, gzip.compress(text.getvalue().encode(), mtime=0))

@@ -41,9 +41,8 @@ def search(words: tuple[str, ...], limit: int | None, as_json: bool, **fields: s
     for entry in entries:
         names = ("id", "composer", "title", "instrumentation", "licence")
         facts = {name: getattr(entry, name) for name in names}
-        click.echo(
-            json.dumps(facts | {"source": entry.source}) if as_json else "\t".join(facts.values())
-        )
+        more = {"source": entry.source, "other_names": entry.other_names}
+        click.echo(json.dumps(facts | more) if as_json else "\t".join(facts.values()))
     if not entries:
         click.echo("No score matches; try fewer words.", err=True)
 

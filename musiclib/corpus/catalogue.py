@@ -2,12 +2,12 @@
 
 import csv
 import gzip
-import re
-import unicodedata
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from musiclib.corpus.index import Field, Index
+from musiclib.corpus.terms import words
 from musiclib.files import PACKAGE_DATA
 
 CATALOGUE_FILE = PACKAGE_DATA / "catalogue.csv.gz"
@@ -50,7 +50,16 @@ SOURCES = {
 
 @dataclass(frozen=True)
 class Entry:
-    """One score. ``source`` names one of ``SOURCES``, and ``path`` the file within it."""
+    """One score in the catalogue.
+
+    Attributes
+    ----------
+    source, path, git_hash : str
+        One of ``SOURCES``, the file within it, and the hash that a download must have.
+    composer, title, instrumentation : str
+    other_names : str
+        Nicknames, translations and catalogue numbers, parted by semicolons. Often empty.
+    """
 
     source: str
     path: str
@@ -58,6 +67,7 @@ class Entry:
     composer: str
     title: str
     instrumentation: str
+    other_names: str = ""
 
     @property
     def licence(self) -> str:
@@ -82,21 +92,6 @@ class Entry:
         stem = "-".join(filter(None, rest))[:80]
         return f"{self.source}/{folder}/{stem}-{self.id}{path.suffix}"
 
-    @cached_property
-    def _searched(self) -> str:
-        return " ".join(["", *words(f"{self.composer} {self.title} {self.instrumentation}"), ""])
-
-
-def words(text: str) -> list[str]:
-    """The words and numbers in a text, in lower case and without accents."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
-    unaccented = "".join(each for each in decomposed if not unicodedata.combining(each))
-    return re.findall(r"[^\W\d_]+|\d+", unaccented)
-
-
-# Letters whose stroke or ligature Unicode does not treat as an accent.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "æ": "ae", "œ": "oe", "đ": "d"})
-
 
 @cache
 def catalogue() -> tuple[Entry, ...]:
@@ -109,30 +104,59 @@ def catalogue() -> tuple[Entry, ...]:
 def search_library(
     query: str = "", *, composer: str = "", title: str = "", instrumentation: str = ""
 ) -> list[Entry]:
-    """The scores that match every word, ignoring case and accents, or whose id is the query.
+    """Search the catalogue of scores that can be downloaded. This needs no network.
 
-    A word matches the start of a word, and a number only the same number.
+    A word matches a word that it starts, or another form of itself: a plural, an umlaut spelled
+    ae, oe or ue, or a common translation. Case and accents are ignored, and a number matches only
+    the same number.
 
+    Parameters
+    ----------
+    query : str
+        Words that must all be in the composer, title, nicknames or instrumentation; or else ids.
+    composer, title, instrumentation : str
+        Words that must all be in that field.
+
+    Returns
+    -------
+    list of Entry
+        The best matches first, and equal ones by composer and title.
+
+    Examples
+    --------
     >>> [entry.label for entry in search_library("faure apres reve")]
     ['Fauré: Après un rêve (3 Songs, Op.7, no. 1)']
+    >>> search_library("moonlight")[0].label
+    'Beethoven: Piano Sonata No. 14, movement 1'
     """
-    if by_id := [entry for entry in catalogue() if entry.id in query.lower().split()]:
+    entries, ids = catalogue(), set(query.lower().split())
+    if by_id := [entry for entry in entries if entry.id in ids]:
         return by_id
-    found = [entry for entry in catalogue() if _matches(query, entry._searched)]
-    for name, wanted in {
-        "composer": composer,
-        "title": title,
-        "instrumentation": instrumentation,
-    }.items():
-        if wanted:
-            found = [e for e in found if _matches(wanted, f" {' '.join(words(getattr(e, name)))} ")]
-    return found
+    scores = dict.fromkeys(range(len(entries)), 0.0)
+    searches = {"": query, "composer": composer, "title": title, "instrumentation": instrumentation}
+    for field, wanted in searches.items():
+        if wanted.strip():
+            found = _index(field).search(wanted)
+            scores = {at: score + found[at] for at, score in scores.items() if at in found}
+    return [entries[at] for at in sorted(scores, key=lambda at: -round(scores[at], 6))]
 
 
-def _matches(query: str, padded_words: str) -> bool:
-    return all(each in padded_words for each in _patterns(query))
+@cache
+def _index(field: str) -> Index:
+    """The index of one field, or of them all."""
+    return Index(
+        [text for name, texts in _fields(entry).items() if field in ("", name) for text in texts]
+        for entry in catalogue()
+    )
 
 
-@lru_cache(maxsize=8)
-def _patterns(query: str) -> list[str]:
-    return [f" {word} " if word.isdigit() else f" {word}" for word in words(query)]
+def _fields(entry: Entry) -> dict[str, list[Field]]:
+    """A surname counts for most. A piece's own names count for more than its collection's."""
+    own_title = entry.title.partition(" (")[0]
+    other_names = [(name, 3.0) for name in entry.other_names.split("; ") if name]
+    kind = "song" if entry.source == "lieder" else ""
+    return {
+        "composer": [(entry.composer.partition(",")[0], 5), (entry.composer, 2)],
+        "title": [(own_title, 3), (entry.title, 2), *other_names],
+        "instrumentation": [(entry.instrumentation, 3), (kind, 1)],
+    }

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import requests
 from platformdirs import user_data_path
 
-from musiclib.corpus.catalogue import SOURCES, Entry
+from musiclib.corpus.catalogue import SOURCES, Entry, catalogue
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, replace_file
 
@@ -57,10 +57,27 @@ def download_scores(
     *,
     patience: Patience = Patience(),
 ) -> Generator[Download, None, None]:
-    """Yield each score as it arrives in ``folder``, the library by default.
+    """Download scores, four at a time. ``MUSICLIB_LIBRARY_URL`` names a mirror of the host.
 
-    Scores that are already there are not fetched again, so a second run resumes the first.
-    ``MUSICLIB_LIBRARY_URL`` names a mirror of the host.
+    Parameters
+    ----------
+    entries : iterable of Entry
+        From ``search_library``. Those that are already there are not fetched again, so a second
+        run resumes the first.
+    folder : path, optional
+        Where to keep them. By default, the user's library.
+    patience : Patience
+        How long to keep trying for each.
+
+    Yields
+    ------
+    Download
+        Each score's ``path``, or its ``error``, as it arrives. Nothing is fetched until you loop.
+
+    Examples
+    --------
+    >>> for done in download_scores(search_library("chopin mazurkas")):  # doctest: +SKIP
+    ...     print(done.error or done.path)
     """
     downloader = _Downloader(Path(folder) if folder else library_folder(), patience)
     workers = ThreadPoolExecutor(_AT_ONCE)
@@ -70,6 +87,24 @@ def download_scores(
     finally:
         downloader.stopped.set()
         workers.shutdown(wait=False, cancel_futures=True)
+
+
+def downloaded_scores(folder: StrPath | None = None) -> dict[Entry, Path]:
+    """Find the catalogue's scores in a folder of downloads, by the ids that end their names.
+
+    Parameters
+    ----------
+    folder : path, optional
+        By default, the user's library.
+
+    Returns
+    -------
+    dict of Entry to Path
+        In the catalogue's order. A file that was saved under a name since corrected is found too.
+    """
+    files = (Path(folder) if folder else library_folder()).glob("*/*/*")
+    by_id = {file.stem.rpartition("-")[2]: file for file in files}
+    return {entry: by_id[entry.id] for entry in catalogue() if entry.id in by_id}
 
 
 def git_hash(content: bytes) -> str:

@@ -7,7 +7,7 @@ from musiclib import builtin_set, download_scores, read_scores, search_library
 from musiclib.cli import main
 from musiclib.corpus.builtin import BUILTIN_SETS, SET_SIZE
 from musiclib.corpus.catalogue import catalogue
-from musiclib.corpus.download import Patience, library_folder
+from musiclib.corpus.download import Patience, downloaded_scores, library_folder
 from tests.mirror import serve_lieder
 
 QUICK = Patience(attempts=3, first_pause_s=0.01, silence_s=0.5)
@@ -30,16 +30,6 @@ def files():
     return [file for file in library_folder().rglob("*") if file.is_file()]
 
 
-def test_search_ignores_case_accents_and_order():
-    assert search_library("RÊVE fauré apres") == search_library("faure apres reve") != []
-    assert {entry.composer for entry in search_library("dvorak")} == {"Dvořák, Antonín"}
-    assert len(search_library(instrumentation="quartet")) == 122
-    assert [entry.licence for entry in search_library("chopin mazurka op 67 no 4 163")] == [
-        "CC BY-NC-SA 4.0"
-    ]
-    assert search_library(SONGS[3].id) == [SONGS[3]]
-
-
 def test_layout_version_1_keeps_its_file_names():
     (song,) = search_library("faure apres reve")
     assert (
@@ -47,7 +37,16 @@ def test_layout_version_1_keeps_its_file_names():
         == "lieder/faure-gabriel/3-songs-op-7-1-apres-un-reve-lc-6810863-d71a8ce6.mxl"
     )
     assert library_folder().name == "v1"
-    assert len({entry.file_name for entry in catalogue()}) == len(catalogue()) == 2236
+    assert len({entry.file_name for entry in catalogue()}) == len(catalogue()) == 2235
+
+
+def test_a_score_saved_under_a_name_since_corrected_is_still_found(tmp_path):
+    old = tmp_path / "lieder/obradors-fernando/canciones-1-la-mi-sola-lc-30888626-1ec0e9e1.mxl"
+    old.parent.mkdir(parents=True)
+    old.touch()
+    (song,) = search_library("1ec0e9e1")
+    assert song.label.startswith("Zemlinsky: Liebe Schwalbe")
+    assert downloaded_scores(tmp_path) == {song: old}
 
 
 @pytest.mark.parametrize("fault", ["stall", "cut", "corrupt", 403, 503])

@@ -50,3 +50,10 @@ def yamnet(data, monkeypatch):
     path = data / "yamnet" / "yamnet.tflite"
     monkeypatch.setenv("MUSICLIB_YAMNET", str(path))
     return path
+
+
+@pytest.fixture(scope="session")
+def song(data):
+    """A stretch of a real song with singing and a break."""
+    path = data / "vocals/jamendolyrics/fantasma_los_rombos.opus"
+    return decode(path, 16_000)[8 * 16_000 : 38 * 16_000] / 2

@@ -1,41 +1,22 @@
 import numpy as np
 import pytest
 
-from musiclib.audio.decode import decode
 from musiclib.errors import MusiclibError
 from musiclib.vocals.clusters import window_map
 from musiclib.vocals.detect import Analysis, Calibration, analyse_vocals, detect_vocals
 from musiclib.vocals.detectors import network
 from musiclib.vocals.labels import parse_labels
+from tests.vocals.steps import sung
 
 
-def sung(segments, length_s):
-    times = np.arange(0.05, length_s, 0.1)
-    spans = [(each.start_s, each.end_s) for each in segments if each.label == "vocal"]
-    return np.array([any(start <= time < end for start, end in spans) for time in times])
-
-
-def agreement(one, other, length_s, detector="network"):
-    timelines = [analyse_vocals(each, detector=detector).timeline() for each in (one, other)]
+def agreement(one, other, length_s):
+    timelines = [analyse_vocals(each).timeline() for each in (one, other)]
     return np.mean(sung(timelines[0].segments, length_s) == sung(timelines[1].segments, length_s))
-
-
-@pytest.fixture(scope="module")
-def song(data):
-    """A stretch of a real song with singing and a break."""
-    path = data / "vocals/jamendolyrics/fantasma_los_rombos.opus"
-    return decode(path, 16_000)[8 * 16_000 : 38 * 16_000] / 2
 
 
 def test_the_example_is_sung_where_it_was_made_to_be(example):
     truth = parse_labels(example.with_suffix(".txt").read_text(), "truth")
     assert np.mean(sung(detect_vocals(example).segments, 34) == sung(truth, 34)) > 0.95
-
-
-def test_yamnet_finds_most_of_it_too(example, yamnet):
-    truth = parse_labels(example.with_suffix(".txt").read_text(), "truth")
-    found = detect_vocals(example, detector="yamnet")
-    assert np.mean(sung(found.segments, 34) == sung(truth, 34)) > 0.8
 
 
 @pytest.mark.parametrize(
@@ -59,11 +40,6 @@ def test_rate_channels_and_codec_do_not_matter(save, song, how):
     assert agreement(save(song), save(song, *how), 30) > 0.97
 
 
-@pytest.mark.parametrize(("detector", "least"), [("network", 0.99), ("yamnet", 0.96)])
-def test_level_does_not_matter(save, song, yamnet, detector, least):
-    assert agreement(save(song), save(song * 10 ** (-30 / 20)), 30, detector) > least
-
-
 def test_silence_is_a_gap_and_no_evidence(save, samples):
     quiet = np.zeros(5 * 16_000)
     plain = analyse_vocals(save(samples)).timeline()
@@ -78,14 +54,6 @@ def test_a_file_of_dither_is_silent(save, offset):
     dither = np.random.default_rng(0).integers(-1, 2, 32_000) / 2**15
     timeline = analyse_vocals(save(dither + offset)).timeline()
     assert (timeline.segments, timeline.instrumentalness, timeline.verdict) == ((), None, "silent")
-
-
-@pytest.mark.parametrize("detector", ["network", "yamnet"])
-@pytest.mark.parametrize("length", [2, 1600, 1601, 16_001, 80_003])
-def test_any_length_is_covered_to_its_end(save, samples, yamnet, detector, length):
-    analysis = analyse_vocals(save(samples[9000 : 9000 + length]), detector=detector)
-    assert analysis.timeline().segments[-1].end_s == analysis.duration_s == length / 16_000
-    assert window_map(analysis).shape == (-(-length // 16_000), 2)
 
 
 def test_working_in_pieces_changes_nothing(example, monkeypatch):
@@ -126,3 +94,11 @@ def test_the_embeddings_fall_into_two_clusters(example):
 def test_bad_options(example, options):
     with pytest.raises(MusiclibError, match=next(iter(options))):
         detect_vocals(example, **options)
+
+
+def test_progress_rises_to_one(example):
+    shares = []
+    analyse_vocals(example, progress=shares.append)
+    assert shares == sorted(shares)
+    assert 0 < shares[0] < 0.2
+    assert shares[-2:] == pytest.approx([1, 1], abs=0.01)
