@@ -182,6 +182,11 @@ class Score(NoteTable):
         """When the last note ends."""
         return float(self.end_quarters.max(initial=0.0))
 
+    @property
+    def length_in_beats(self) -> float:
+        """The length in the shortest of its beats, or in quarters, which bounds any grid's size."""
+        return self.length_quarters / min(1, *(run.meter.beat_quarters for run in self.bar_runs))
+
     def bar_starts_quarters(self) -> Floats:
         """When each bar starts. A pickup bar starts before 0."""
         return self._grid([run.meter.bar_quarters for run in self.bar_runs])
@@ -205,15 +210,33 @@ class Score(NoteTable):
         changes = [each.start_quarters for each in self.key_signatures[1:]]
         return np.searchsorted(changes, self.onset_quarters + EPSILON_QUARTERS)
 
-    def unison_lanes(self) -> Ints:
+    def written_signatures(self) -> tuple[KeySignature, ...]:
+        """The signatures to print: the file's, or else the home key's."""
+        home = KeySignature(0.0, self.key.sharps, self.key.mode)
+        return tuple(
+            replace(each, mode=each.mode or home.mode * (each.sharps == home.sharps))
+            if abs(each.sharps) <= 7
+            else replace(each, sharps=(each.sharps + 6) % 12 - 6)
+            for each in self.key_signatures or (home,)
+        )
+
+    def unison_lanes(self, *, within_parts: bool = False) -> Ints:
         """For each note, 0 unless its pitch is already sounding; then the lowest free number."""
+        string = self.pitch + 128 * self.part * within_parts
+        order = np.argsort(string, kind="stable")
+        overlaps = (
+            self.end_quarters[order[:-1]] >= self.onset_quarters[order[1:]] + EPSILON_QUARTERS
+        )
+        doubled = string[order[1:]][overlaps & (np.diff(string[order]) == 0)]
+        notes = np.flatnonzero(np.isin(string, doubled))
         lanes = np.zeros(len(self), np.int64)
-        ends_by_pitch: dict[int, list[float]] = {}
-        for index, (onset, duration, pitch) in enumerate(self.notes()):
-            ends = ends_by_pitch.setdefault(pitch, [])
-            free = (lane for lane, end in enumerate(ends) if end < onset + EPSILON_QUARTERS)
-            lanes[index] = lane = next(free, min(len(ends), _MOST_LANES))
-            ends[lane : lane + 1] = [onset + duration]
+        ends_by_string: dict[int, list[float]] = {}
+        columns = notes, string[notes], self.onset_quarters[notes], self.end_quarters[notes]
+        for note, each, onset, end in zip(*(column.data for column in columns), strict=True):
+            ends = ends_by_string.setdefault(each, [])
+            free = (lane for lane, until in enumerate(ends) if until < onset + EPSILON_QUARTERS)
+            lanes[note] = lane = next(free, min(len(ends), _MOST_LANES))
+            ends[lane : lane + 1] = [end]
         return lanes
 
     def select(self, notes: NDArray[np.bool_] | Ints) -> Self:

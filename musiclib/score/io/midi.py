@@ -1,168 +1,160 @@
-"""Reading and writing Standard MIDI Files."""
+"""Reading Standard MIDI Files."""
 
-import io
-import struct
+import re
+from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
+from musiclib.score.io import midi_events as midi
+from musiclib.score.io.midi_events import MidiEvents, read_events
+from musiclib.score.io.midi_lyrics import sung_notes
+from musiclib.score.io.midi_notes import pitched_notes
 from musiclib.score.io.quantize import quantize
+from musiclib.score.io.text import decoded
 from musiclib.score.key import home_signature
-from musiclib.score.model import EPSILON_QUARTERS, TEMPO_RANGE_BPM, BarRun, Score, Tempo
-from musiclib.score.theory import Meter, spell
+from musiclib.score.model import TEMPO_RANGE_BPM, BarRun, KeySignature, Score, Tempo
+from musiclib.score.notes import Ints
+from musiclib.score.theory import Meter
 
 _MIDI_DEFAULT_BPM = 120.0
-_RESOLUTIONS = (480, 960, 1440, 3360, 10080)  # ticks in a quarter
-_MOST_TICKS = 9_000_000  # pretty_midi, and so many other programs, refuse longer files
-_VELOCITY = 80
+_NO_TITLE = re.compile(
+    r"(untitled|unbenannt|conductor|control|tempo|master|track|spur|seq(uence)?|winjammer demo"
+    r"|soft karaoke|words)?( ?track)?[\W\d]*",
+    re.I,
+)
 
 
 def read_midi(content: bytes, limits: Limits) -> Score:
-    """The pitched notes in a MIDI file, on a written grid."""
-    import symusic
-
-    content = _known_chunks(content[content.index(b"MThd") :])
-    try:
-        midi = symusic.Score.from_midi(content, sanitize_data=True)
-    except (RuntimeError, ValueError, IndexError) as error:
-        raise MusiclibError("Its MIDI data is damaged.") from error
-    tracks = [track for track in midi.tracks if not track.is_drum and len(track.notes)]
-    limits.check_notes(sum(len(track.notes) for track in tracks))
-    if not tracks:
+    """The pitched notes in a MIDI file, on a written grid. Each channel of a track is a part."""
+    events = read_events(content[content.index(b"MThd") :], limits)
+    ons, end_ticks = pitched_notes(events)
+    limits.check_notes(len(ons))
+    if not len(ons):
         return Score.from_notes([])
-
-    notes = [track.notes.numpy() for track in tracks]
-    ticks, lengths, pitch, velocity = (
-        np.concatenate([each[name] for each in notes]).astype(np.int64)
-        for name in ("time", "duration", "pitch", "velocity")
+    per_quarter, ticks = events.ticks_per_quarter, events.tick[ons]
+    track = 0 if events.is_sequential else events.track[ons]
+    part_ids, first_notes, part = np.unique(
+        track * 16 + events.channel[ons], return_index=True, return_inverse=True
     )
-    if min(ticks.min(), lengths.min()) < 0:
-        raise MusiclibError("Its MIDI data is damaged.")
-    tick = 1 / midi.ticks_per_quarter
-    onset, end = quantize(ticks * tick, (ticks + lengths) * tick, tick_quarters=tick)
-    tempos = {0.0: _MIDI_DEFAULT_BPM} | {
-        each.time * tick: round(float(np.clip(6e7 / max(each.mspq, 1), *TEMPO_RANGE_BPM)), 3)
-        for each in midi.tempos
+    tracks, channels = np.divmod(part_ids.astype(np.int64), 16)
+    names = _track_names(events)
+    signatures = _key_signatures(events)
+    sharps_from = {round(each.start_quarters * per_quarter): each.sharps for each in signatures}
+    score = Score(
+        ticks / per_quarter,
+        (end_ticks - ticks) / per_quarter,
+        events.number[ons].astype(np.int64),
+        part,
+        velocity=events.value[ons].astype(np.int64),
+        title=_title(events, names, tracks),
+        part_names=_part_names(names, tracks, channels),
+        part_programs=_programs(events, ons, part, first_notes),
+        bar_runs=_bar_runs(events),
+        tempos=_tempos(events),
+        key_signatures=signatures,
+        signature_sharps=home_signature(sharps_from, ticks.max()) or None,
+    )
+    limits.check_beats(score.length_in_beats)
+    if (sung := sung_notes(score, events.messages, tracks, per_quarter)).any():
+        score = replace(score, sung=sung)
+    is_ours = any(each.data == midi.OUR_MARK for each in events.messages)
+    return quantize(score, per_quarter, from_notation=is_ours)
+
+
+def _settings(events: MidiEvents, kind: int, size: int) -> list[tuple[float, bytes]]:
+    """The last meta event of a kind at each time, in quarters, if it has its ``size`` in bytes."""
+    found = {m.tick: m.data for m in events.messages if m.kind == kind and len(m.data) >= size}
+    return [(tick / events.ticks_per_quarter, found[tick]) for tick in sorted(found)]
+
+
+def _track_names(events: MidiEvents) -> dict[int, str]:
+    """Each track's first name, or failing that its instrument's."""
+    names: dict[int, bytes] = {}
+    for kind in (midi.TRACK_NAME, midi.INSTRUMENT_NAME):
+        for each in events.messages:
+            if each.kind == kind and (name := _one_line(each.data)):
+                names.setdefault(each.track, name)
+    return dict(zip(names, decoded(b"\n".join(names.values())).split("\n"), strict=False))
+
+
+def _one_line(text: bytes) -> bytes:
+    return b" ".join(text.replace(b"\0", b" ").split())
+
+
+def _title(events: MidiEvents, names: dict[int, str], part_tracks: Ints) -> str:
+    """A karaoke heading, or the first track's name unless that names one part among several."""
+    for each in events.messages:
+        if each.kind == midi.TEXT and each.data.startswith(b"@T"):
+            return decoded(_one_line(each.data[2:]))
+    names_a_part = part_tracks[0] == 0 and part_tracks[-1] > 0
+    return "" if names_a_part or _NO_TITLE.fullmatch(names.get(0, "")) else names[0]
+
+
+def _part_names(names: dict[int, str], tracks: Ints, channels: Ints) -> tuple[str, ...]:
+    parts_in = Counter(tracks.tolist())
+
+    def name(number: int, track: int, channel: int) -> str:
+        if parts_in[track] == 1:
+            return names.get(track, f"Track {number}")
+        if len(parts_in) == 1 or track not in names:  # the track's name is the piece's
+            return f"Track {number}"
+        return f"{names[track]}, channel {channel + 1}"
+
+    return tuple(map(name, range(1, len(tracks) + 1), tracks.tolist(), channels.tolist()))
+
+
+def _programs(
+    events: MidiEvents, ons: Ints, part: Ints, first_notes: Ints
+) -> tuple[int | None, ...]:
+    """The program in force on each part's channel at its first note; its own track's wins."""
+    changes = np.flatnonzero(events.kind == midi.PROGRAM)
+    starts = np.full(len(first_notes), events.tick.max())
+    np.minimum.at(starts, part, events.tick[ons])
+
+    def program(note: int, start: int) -> int | None:
+        rows = changes[events.channel[changes] == events.channel[note]]
+        rows = rows[events.tick[rows] <= start]
+        own = rows[events.track[rows] == events.track[note]]
+        rows = own if len(own) else rows[np.argsort(events.tick[rows], kind="stable")]
+        return int(events.number[rows[-1]]) if len(rows) else None
+
+    return tuple(map(program, ons[first_notes].tolist(), starts.tolist()))
+
+
+def _tempos(events: MidiEvents) -> tuple[Tempo, ...]:
+    slowest, fastest = TEMPO_RANGE_BPM
+    bpm_from = {0.0: _MIDI_DEFAULT_BPM} | {
+        time: round(min(max(6e7 / (int.from_bytes(data[:3]) or 1), slowest), fastest), 3)
+        for time, data in _settings(events, midi.TEMPO, 3)
     }
-    signatures = {each.time: each.key for each in midi.key_signatures if abs(each.key) <= 7}
-    return Score(
-        onset,
-        end - onset,
-        pitch,
-        np.repeat(np.arange(len(tracks)), [len(track.notes) for track in tracks]),
-        part_names=tuple(_name(track, number) for number, track in enumerate(tracks, 1)),
-        velocity=velocity,
-        part_programs=tuple(track.program for track in tracks),
-        bar_runs=_bar_runs(midi),
-        tempos=tuple(Tempo(*each) for each in sorted(tempos.items())),
-        # Most sequencers write C major whatever the music.
-        signature_sharps=home_signature(signatures, ticks.max()) or None,
-    )
+    return tuple(Tempo(*each) for each in bpm_from.items())
 
 
-def _known_chunks(content: bytes) -> bytes:
-    """The header and tracks, checked to be whole, without a maker's own chunks or padding."""
-    if len(content) < 14:
-        raise MusiclibError("Its MIDI data is cut short; save or download it again.")
-    header_size, _, track_count, resolution = struct.unpack_from(">IHHh", content, 4)
-    if resolution <= 0:
-        raise MusiclibError("It counts time in film frames, not beats; export it with a tempo.")
-    tracks: list[bytes] = []
-    start = 8 + header_size
-    while len(tracks) < track_count:
-        end = start + 8 + int.from_bytes(content[start + 4 : start + 8])
-        if end > len(content):
-            raise MusiclibError("Its MIDI data is cut short; save or download it again.")
-        if content.startswith(b"MTrk", start):
-            tracks.append(content[start:end])
-        start = end
-    return b"MThd\0\0\0\6" + content[8:14] + b"".join(tracks)
+def _key_signatures(events: MidiEvents) -> tuple[KeySignature, ...]:
+    signatures: list[KeySignature] = []
+    for time, data in _settings(events, midi.KEY_SIGNATURE, 2):
+        sharps = int.from_bytes(data[:1], signed=True)
+        if abs(sharps) <= 7 and not (signatures and signatures[-1].sharps == sharps):
+            # Most programs write "major" whatever the mode.
+            signatures.append(
+                KeySignature(time if signatures else 0.0, sharps, "minor" * (data[1] == 1))
+            )
+    # And most sequencers write C major whatever the music.
+    return tuple(signatures) if any(each.sharps or each.mode for each in signatures) else ()
 
 
-def _name(track: Any, number: int) -> str:
-    return " ".join(track.name.replace("\0", " ").split()) or f"Track {number}"
-
-
-def _bar_runs(midi: Any) -> tuple[BarRun, ...]:
+def _bar_runs(events: MidiEvents) -> tuple[BarRun, ...]:
     meters = {0.0: Meter()} | {
-        each.time / midi.ticks_per_quarter: meter
-        for each in midi.time_signatures
-        if (meter := Meter.if_playable(each.numerator, each.denominator))
+        time: meter
+        for time, data in _settings(events, midi.TIME_SIGNATURE, 2)
+        if (meter := Meter.if_playable(data[0], 2 ** data[1]))
     }
-    first, *later = (BarRun(*each) for each in sorted(meters.items()))
+    first, *later = (BarRun(*each) for each in meters.items())
     if later and later[0].downbeat_quarters < later[0].meter.bar_quarters:
         # A pickup is written as a short opening bar.
         downbeat = later[0].downbeat_quarters - later[0].meter.bar_quarters
         if later[0].downbeat_quarters <= first.meter.bar_quarters:
             first = replace(later.pop(0), downbeat_quarters=downbeat)
     return (first, *later)
-
-
-def midi_bytes(score: Score, *, program: int = 0) -> bytes:
-    """A MIDI file with a track for each part, played by a General MIDI ``program``."""
-    import mido
-
-    resolution = _resolution(score)
-
-    def track(events: list[tuple[float, Any]]) -> Any:
-        ticks = np.round(np.array([time for time, _ in events]) * resolution).astype(int)
-        order = np.argsort(ticks, kind="stable")
-        for index, wait in zip(order, np.diff(ticks[order], prepend=0).tolist(), strict=True):
-            events[index][1].time = wait
-        return mido.MidiTrack(events[index][1] for index in order)
-
-    meta = mido.MetaMessage
-    key_name = spell(score.key.tonic_fifths) + "m" * (score.key.mode == "minor")
-    conductor = [
-        (0.0, meta("track_name", name=score.title)),
-        (0.0, meta("key_signature", key=key_name)),
-    ]
-    pickup = [BarRun(score.pickup_quarters, score.meter)] if score.pickup_quarters else []
-    for run in (score.bar_runs[0], *pickup, *score.bar_runs[1:]):
-        if run.meter.denominator.bit_count() == 1:
-            signature = meta("time_signature", **vars(run.meter))
-            conductor.append((max(0.0, run.downbeat_quarters), signature))
-    conductor += [
-        (each.start_quarters, meta("set_tempo", tempo=mido.bpm2tempo(each.bpm)))
-        for each in score.tempos
-    ]
-    midi = mido.MidiFile(ticks_per_beat=resolution, charset="utf-8", tracks=[track(conductor)])
-    for number, (name, notes) in enumerate(_tracks(score)):
-        channel = number % 15 + (number % 15 >= 9)  # channel 9 is the drums'
-        events = [
-            (0.0, meta("track_name", name=name)),
-            (0.0, mido.Message("program_change", channel=channel, program=program)),
-        ]
-        ends = np.maximum(notes.end_quarters, notes.onset_quarters + 1 / resolution)
-        for kind, times in (("note_off", ends), ("note_on", notes.onset_quarters)):
-            events += [
-                (time, mido.Message(kind, True, channel=channel, note=pitch, velocity=_VELOCITY))
-                for time, pitch in zip(times.tolist(), notes.pitch.tolist(), strict=True)
-            ]
-        midi.tracks.append(track(events))
-    file = io.BytesIO()
-    midi.save(file=file)
-    return file.getvalue()
-
-
-def _tracks(score: Score) -> list[tuple[str, Score]]:
-    """Each part, split further where it overlaps itself on one pitch, which a track cannot do."""
-    tracks = []
-    for index, name in enumerate(score.part_names):
-        notes = score.select(score.part == index)
-        lanes = notes.unison_lanes()
-        tracks += [(name, notes.select(lanes == lane)) for lane in np.unique(lanes)]
-    return tracks
-
-
-def _resolution(score: Score) -> int:
-    """The coarsest resolution that holds every time exactly, or else the finest that fits."""
-    times = np.concatenate([score.onset_quarters, score.end_quarters])
-    fitting = [each for each in _RESOLUTIONS if each * score.length_quarters < _MOST_TICKS]
-    for each in fitting:
-        if np.all(np.abs(times - np.round(times * each) / each) < EPSILON_QUARTERS):
-            return each
-    return max(fitting, default=_RESOLUTIONS[0])

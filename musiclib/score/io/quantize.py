@@ -1,83 +1,214 @@
-"""Putting MIDI times on the grid that a notator would have written. Times are in quarters."""
+"""Giving MIDI notes the times that a musician would have written. Times are in quarters.
+
+A grid is named by its steps in a quarter: 4 holds sixteenths, and 3 triplet eighths. Onsets and
+ends are judged apart, since many files have onsets on a grid and lengths as they were played.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from musiclib.score.model import Floats
+from musiclib.score.model import EPSILON_QUARTERS, Score
+from musiclib.score.notes import Bools, Floats, Ints
 
-_PLAIN_STEPS = (1, 2, 4, 3, 8, 6, 16, 12)  # steps in a quarter, simplest first
-_ALL_STEPS = (*_PLAIN_STEPS, 5, 7, 9, 24, 32, 10, 14, 48)
+SIXTEENTH = 0.25
+
+_GRIDS = (1, 2, 4, 3, 8, 6, 16, 12, 5, 7, 9, 24, 32, 10, 14, 48)  # simplest first
+_COMMON, _PLAIN, _ANY = 4, 6, len(_GRIDS)  # how many of those grids each word covers
 # The timing error, a note, that a finer grid must save before a played beat is put on it.
-_PLAYED_GRID_COST = {1: 0.0, 2: 0.005, 4: 0.02, 3: 0.025, 6: 0.045, 8: 0.055}
+_GRID_COST = {1: 0.0, 2: 0.005, 4: 0.02, 3: 0.025, 6: 0.05, 8: 0.055, 12: 0.09, 16: 0.095}
+_MERGE_COST = 0.15  # of putting two successive notes on one step
 _SEQUENCED_SHARE = 0.7
-_FEW_TICKS_QUARTERS = 0.015
-_EARLY_QUARTERS = 0.1  # a note this far ahead of a beat belongs to that beat
+_EARLY = 0.1  # a note this far ahead of a beat belongs to that beat
+_ROLL_STEP, _LONGEST_ROLL = 0.13, 0.45  # between the notes of a spread chord, and over them all
+_FEW_TICKS = 0.015
+_SHORTEST_PLAYED_REST = 0.5
+_VOICE_SEMITONES = 9  # a note this near may continue another's line
+_NOTES_AHEAD = 6
 
 
-def quantize(onset: Floats, end: Floats, *, tick_quarters: float) -> tuple[Floats, Floats]:
-    """Written onsets and ends for played ones. Times that are already written stay as they are."""
-    slack = min(1.01 * tick_quarters, 0.004)
-    sequenced = np.mean(_on_grid(onset, _PLAIN_STEPS, slack)) >= _SEQUENCED_SHARE
-    if not sequenced and np.mean(_on_grid(onset, _ALL_STEPS, slack / 2)) < 0.99:
-        return _quantize_played(onset, end)
+def quantize(score: Score, ticks_per_quarter: int, *, from_notation: bool = False) -> Score:
+    """The score with written times for played ones. Times that are already written stay.
 
-    written_onset = _snap(onset, _ALL_STEPS, slack, slack, otherwise=onset)
-    exact_end = _snap(end, _ALL_STEPS, slack, slack, otherwise=end)
-    is_written = np.isin(exact_end, written_onset) | _on_grid(end, _PLAIN_STEPS, slack)
-    is_written |= _on_grid(end - onset, _PLAIN_STEPS, slack)
-    # Sequencers release notes early, by a few ticks or by a share of their length.
-    if np.mean(is_written) < _SEQUENCED_SHARE:
-        released = _written_end(written_onset, end, late=0.1, otherwise=exact_end)
-        exact_end = np.where(_on_grid(end, (4, 3), slack), exact_end, released)
+    ``from_notation`` says that the file was made from written notes, so even its shortest rests
+    are meant, and only the rounding to whole ticks is undone.
+    """
+    by_part = np.argsort(score.part, kind="stable")
+    columns = {name: column[by_part] for name, column in score.columns().items()}
+    part, pitch, played = columns["part"], columns["pitch"], columns["onset_quarters"]
+    released = played + columns["duration_quarters"]
+    onset, onset_rank = _nearest_written(played, ticks_per_quarter)
+    end, end_rank = _nearest_written(released, ticks_per_quarter)
+    is_exact = np.mean((onset_rank < _ANY) & (end_rank < _ANY)) >= 0.99
+    # Parts laid end to end, so that one search finds a note's successors in its own part.
+    origin = part * np.ceil(released.max() + 16)
+    lines = _Lines(origin, onset, pitch)
+    if from_notation or (is_exact and np.mean(lines.sliver_after(end)) < 0.01):
+        end = np.where(end > onset, end, onset + 1 / 8)
     else:
-        released = _snap(end, (4, 3), 0, _FEW_TICKS_QUARTERS, otherwise=exact_end)
-        exact_end = np.where(is_written, exact_end, released)
-    return written_onset, np.maximum(exact_end, written_onset + tick_quarters)
+        onset = _written_onsets(onset, onset_rank, released, origin)
+        lines = _Lines(origin, onset, pitch)
+        length = np.maximum(released - np.maximum(played, onset), 0)
+        end = _written_ends(lines, np.maximum(released, onset + length), part, score)
+    columns |= {"onset_quarters": onset, "duration_quarters": end - onset}
+    return replace(score, **columns)  # type: ignore[arg-type]
 
 
-def _quantize_played(onset: Floats, end: Floats) -> tuple[Floats, Floats]:
-    """Give each beat the grid that explains its onsets most simply."""
-    _, beat = np.unique(np.floor(onset + _EARLY_QUARTERS), return_inverse=True)
-    costs = [
-        np.bincount(beat, np.abs(onset - np.round(onset * steps) / steps) + cost)
-        for steps, cost in _PLAYED_GRID_COST.items()
-    ]
-    steps = np.array(list(_PLAYED_GRID_COST))[np.argmin(costs, axis=0)][beat]
-    written_onset = np.round(onset * steps) / steps
-    fine = np.where(steps < 3, 4, steps)
-    shortest = written_onset + 1 / fine
-    nearest = np.maximum(np.round(end * fine) / fine, shortest)
-    return written_onset, _written_end(written_onset, end, late=0.3, otherwise=nearest)
+def _nearest_written(times: Floats, ticks_per_quarter: int) -> tuple[Floats, Ints]:
+    """Times freed of rounding, and the rank of each one's simplest grid (``_ANY`` if none)."""
+    quarters, tick = np.divmod(np.rint(times * ticks_per_quarter).astype(int), ticks_per_quarter)
+    positions, ranks = _tick_table(ticks_per_quarter)
+    return quarters + positions[tick], ranks[tick]
 
 
-def _written_end(onset: Floats, end: Floats, *, late: float, otherwise: Floats) -> Floats:
-    """A nearby onset, or else the simplest time nearby, for ends that came early or ``late``."""
-    duration = np.maximum(end - onset, 0)
-    before, after = np.minimum(late * duration, late / 2), np.minimum(0.45 * duration, 0.45)
-    written = _snap(end, _PLAIN_STEPS[:6], before, after, otherwise=otherwise)
-    onsets = np.append(np.unique(onset), np.inf)
-    first = np.searchsorted(onsets, end - before)
-    following = np.stack([onsets[first], onsets[np.minimum(first + 1, len(onsets) - 1)]])
-    nearest = following[np.argmin(np.abs(following - end), axis=0), np.arange(len(end))]
-    written = np.where((nearest <= end + after) & (nearest > onset), nearest, written)
-    return np.where(written > onset, written, otherwise)
+@lru_cache(maxsize=16)
+def _tick_table(ticks_per_quarter: int) -> tuple[Floats, Ints]:
+    times = np.arange(ticks_per_quarter) / ticks_per_quarter
+    positions, ranks = times.copy(), np.full(len(times), _ANY)
+    for rank, steps in reversed(list(enumerate(_GRIDS))):
+        nearest = _rounded(times, steps)
+        fits = np.abs(nearest - times) <= min(1.01 / ticks_per_quarter, 0.004)
+        positions[fits], ranks[fits] = nearest[fits], rank
+    return positions, ranks
 
 
-def _snap(
-    times: Floats,
-    grids: tuple[int, ...],
-    before: Floats | float,
-    after: Floats | float,
-    *,
-    otherwise: Floats | float,
-) -> Floats:
-    """For each time, the nearest point within reach on the first grid that has one."""
-    snapped = np.broadcast_to(otherwise, times.shape)
-    for steps in reversed(grids):
-        nearest = np.round(times * steps) / steps
-        for point in (np.ceil(times * steps) / steps, nearest):
-            snapped = np.where((point >= times - before) & (point <= times + after), point, snapped)
-    return snapped
+def _rounded(times: Floats, steps: int | Ints) -> Floats:
+    return np.rint(times * steps) / steps
 
 
-def _on_grid(times: Floats, grids: tuple[int, ...], slack: float) -> np.ndarray:
-    return ~np.isnan(_snap(times, grids, slack, slack, otherwise=np.nan))
+def _written_onsets(onset: Floats, rank: Ints, released: Floats, origin: Floats) -> Floats:
+    """Give each beat of each part the grid that explains its onsets most simply."""
+    if np.all(rank < _COMMON):
+        return onset
+    is_sequenced = bool(np.mean(rank < _PLAIN) >= _SEQUENCED_SHARE)
+    onset, rank = _with_rolls_closed(onset, rank, released, origin, is_sequenced)
+    beat = np.cumsum(np.diff(np.floor(origin + onset + _EARLY), prepend=-1) != 0) - 1
+    is_new = np.diff(origin + onset, prepend=-1) > EPSILON_QUARTERS
+    loose = np.ones(len(onset), bool)
+    if is_sequenced:
+        # An exact run of many notes, such as a septuplet, is as it was written.
+        finest = np.maximum.reduceat(rank, np.flatnonzero(np.diff(beat, prepend=-1)))
+        is_run = 2 * np.bincount(beat, is_new) >= np.array([*_GRIDS, np.inf])[finest]
+        loose = ~((finest < _PLAIN) | is_run)[beat]
+    times, beat, is_new = onset[loose], beat[loose], is_new[loose]
+    if not len(times):
+        return onset
+    fixed = (rank[loose] < _COMMON) & is_sequenced
+    beat = np.cumsum(np.diff(beat, prepend=beat[0]) != 0)
+    grids, costs = np.array(list(_GRID_COST)), []
+    for steps, cost in _GRID_COST.items():
+        moved = _rounded(times, steps)
+        merged = is_new & (np.diff(origin[loose] + moved, prepend=-1) == 0)
+        costs.append(np.bincount(beat, is_new * (abs(moved - times) + cost) + _MERGE_COST * merged))
+    onset = onset.copy()
+    onset[loose] = np.where(fixed, times, _rounded(times, grids[np.argmin(costs, axis=0)][beat]))
+    return onset
+
+
+def _with_rolls_closed(
+    onset: Floats, rank: Ints, released: Floats, origin: Floats, is_sequenced: bool
+) -> tuple[Floats, Ints]:
+    """The notes of each spread chord at one time: that of the one nearest to a plain step."""
+    step = np.diff(origin + onset, prepend=-1)
+    still_held = np.roll(released, 1) - onset > 1.5 * step
+    both_written = is_sequenced & (rank < _COMMON) & (np.roll(rank, 1) < _COMMON)
+    is_spread = (step < _ROLL_STEP) & still_held & ~both_written
+    starts = ~(is_spread | (step < EPSILON_QUARTERS))
+    chord, first = np.cumsum(starts) - 1, np.flatnonzero(starts)
+    distance = abs(onset - _rounded(onset, 4)) + abs(onset - _rounded(onset, 2)) / 2
+    if is_sequenced:
+        distance = np.where(rank < _COMMON, rank - _COMMON, distance)
+    nearest = np.flatnonzero(distance == np.minimum.reduceat(distance, first)[chord])
+    anchor = nearest[np.searchsorted(nearest, first)]
+    is_roll = np.maximum.reduceat(onset, first) - onset[first] <= _LONGEST_ROLL
+    source = np.where(is_roll[chord], anchor[chord], np.arange(len(onset)))
+    return onset[source], rank[source]
+
+
+class _Lines:
+    """Finds the notes that follow each note in its part."""
+
+    def __init__(self, origin: Floats, onset: Floats, pitch: Ints) -> None:
+        self.origin, self.onset, self.pitch = origin, onset, pitch
+        order = np.argsort(origin + onset, kind="stable")
+        self._places = np.append((origin + onset)[order], [np.inf] * _NOTES_AHEAD)
+        self._onsets = np.append(onset[order], [np.inf] * _NOTES_AHEAD)
+        self._origins = np.append(origin[order], [-1] * _NOTES_AHEAD)
+        self._pitches = np.append(pitch[order], [0] * _NOTES_AHEAD)
+
+    def next_onset(self, times: Floats, *, in_voice: bool = False) -> Floats:
+        """For each note, the first later onset from a time on; ``in_voice``, at a near pitch."""
+        earliest = np.maximum(times - EPSILON_QUARTERS, self.onset + EPSILON_QUARTERS)
+        index = np.searchsorted(self._places, self.origin + earliest)
+        is_far = np.zeros(len(index), bool)
+        for ahead in range(_NOTES_AHEAD * in_voice):
+            index += is_far if ahead else 0
+            is_far = abs(self._pitches[index] - self.pitch) > _VOICE_SEMITONES
+        found = (self._origins[index] == self.origin) & ~is_far
+        return np.where(found, self._onsets[index], np.inf)
+
+    def sliver_after(self, end: Floats) -> Bools:
+        """Whether a rest shorter than a sixteenth follows each note."""
+        return _is_sliver(self.next_onset(end) - end)
+
+
+def _is_sliver(rest: Floats) -> Bools:
+    return (rest > EPSILON_QUARTERS) & (rest < SIXTEENTH - EPSILON_QUARTERS)
+
+
+def _written_ends(lines: _Lines, released: Floats, part: Ints, score: Score) -> Floats:
+    """Ends as a sequencer's user entered them, or else as a player meant them."""
+    end, is_written = _sequenced_ends(lines, released, part)
+    if not is_written.all():
+        end = np.where(is_written, end, _played_ends(lines, released, score))
+    for in_voice in (False, True):
+        following = lines.next_onset(end, in_voice=in_voice)
+        end = np.where(_is_sliver(following - end), following, end)
+    return end
+
+
+def _sequenced_ends(lines: _Lines, released: Floats, part: Ints) -> tuple[Floats, Bools]:
+    """Ends without the few ticks, or the steady share, that a sequencer takes off each note."""
+    length = released - lines.onset
+    percent = np.rint(100 * length / (lines.next_onset(released) - lines.onset)).astype(int)
+    counts = np.bincount(percent.clip(0, 100), minlength=101)
+    gate = 50 + int(counts[50:99].argmax())
+    gates = (100, gate) if counts[gate - 1 : gate + 2].sum() > 0.3 * len(length) else (100,)
+    end, is_written = released, np.zeros(len(length), bool)
+    for each in gates:
+        meant = lines.onset + length * 100 / each
+        slack = _FEW_TICKS + 0.01 * length * (each < 100)
+        for point in (lines.next_onset(meant - slack), _rounded(meant, 3), _rounded(meant, 4)):
+            fits = (abs(point - meant) <= slack) & (point > lines.onset + EPSILON_QUARTERS)
+            end, is_written = np.where(fits, point, end), is_written | fits
+    shares = np.bincount(part, is_written) / np.bincount(part).clip(1)
+    return end, is_written & (shares[part] > 0.55 + 0.2 * (len(gates) - 1))
+
+
+def _played_ends(lines: _Lines, released: Floats, score: Score) -> Floats:
+    """A note lasts until the next in its line, unless at least an eighth's silence comes first.
+
+    Before a real rest, it is filled out to an eighth, or to the beat if it is a long one.
+    """
+    onset, length = lines.onset, released - lines.onset
+    earliest = released - np.minimum(0.35 * length, 0.3)  # legato fingers overlap by this much
+    latest = released + np.clip(length / 3, _SHORTEST_PLAYED_REST - 0.02, 0.75)
+
+    from_time = np.maximum(released - np.minimum(0.2 * length, 0.15), onset + 0.01)
+    steps = np.where(abs(_rounded(onset, 16) - onset) > EPSILON_QUARTERS, 3, 2)
+    end = np.ceil(from_time * steps) / steps
+    beats = np.append(score.beat_starts_quarters(), np.ceil(released.max()))
+    beat = beats[np.searchsorted(beats, from_time).clip(max=len(beats) - 1)]
+    end = np.where(
+        (beat >= from_time) & (beat - released < np.minimum(length / 2, 0.75)), beat, end
+    )
+
+    following = lines.next_onset(earliest)
+    end = np.where(following <= np.maximum(latest, end + SIXTEENTH), following, end)
+    in_voice = lines.next_onset(earliest, in_voice=True)
+    end = np.where(in_voice <= latest, in_voice, end)
+    # A note held under others ends where one of them starts, and on a beat if that is near.
+    is_held_under = lines.next_onset(onset) < earliest
+    on_beat = is_held_under & (abs(beat - released) < np.minimum(0.35 * length, 0.6))
+    return np.where(on_beat, beat, end)

@@ -10,6 +10,7 @@ from musiclib.files import StrPath
 from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.io.perform import perform
 from musiclib.score.io.sheet import Sheet
+from musiclib.score.io.text import decoded
 from musiclib.score.model import Score
 
 SCORE_SUFFIXES = (
@@ -83,7 +84,6 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
 
         return [read_png(content, limits).score()]
     if b"MThd\0\0\0" in content[:160]:  # RIFF and MacBinary wrappers come first
-        limits.check_notes(len(content) // _MOST_BYTES_A_NOTE)
         return [midi.read_midi(content, limits)]
     for kind, signature in _OTHER_KINDS.items():
         if signature.match(content):
@@ -91,7 +91,7 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
     if _XML.match(content):
         return [perform(musicxml.read_musicxml(content, limits), limits)]
     limits.check_notes(len(content) // _MOST_BYTES_A_NOTE)
-    text = _decode(content)
+    text = re.sub(r"\r+\n?|\u2028", "\n", decoded(content))
     if re.search(r"^(\*\*.*\t)?\*\*kern", text, re.M):
         return _perform_each(kern.read_kern(text, limits), limits)
     if re.search(r"^[ \t]*K ?:", text, re.M):
@@ -99,14 +99,6 @@ def _parse(content: bytes, limits: Limits) -> list[Score]:
     if re.search(r"^X ?:", text, re.M):
         raise MusiclibError("It is ABC with no K: line, which must come before the notes.")
     raise MusiclibError("It is not MusicXML, MIDI, kern, ABC or a song image.")
-
-
-def _decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = str(from_bytes(content, threshold=1, cp_isolation=encodings).best() or "")
-    return "\n".join(text.splitlines())
 
 
 def _perform_each(sheets: Iterable[Sheet], limits: Limits) -> list[Score]:

@@ -35,7 +35,7 @@ def score_bytes(
 
         return song_image(score, polyphonic=polyphonic, limits=limits).png(enlarged=enlarged)
     if suffix in (".mid", ".midi"):
-        from musiclib.score.io.midi import midi_bytes
+        from musiclib.score.io.midi_writer import midi_bytes
 
         return midi_bytes(score, program=program)
     if suffix not in WRITTEN_SUFFIXES:
