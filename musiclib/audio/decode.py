@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 import av
 import numpy as np
@@ -45,6 +45,9 @@ _SUFFIXES_BY_READER = {
 }
 AUDIO_SUFFIXES = tuple(sorted(" ".join(_SUFFIXES_BY_READER.values()).split()))
 
+# PyAV 18, the last for Python 3.11, fails on tags that are not UTF-8 unless it has this option.
+# Later releases accept such tags, and refuse the option.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 _BLOCK_SAMPLES = 1 << 16
 # A quarter of the default's length: far quicker, and only the top of the band is less true.
 _SHORT_FILTER = "filter_size=8:kaiser_beta=5"
@@ -147,8 +150,8 @@ def _frames(file: BinaryIO, name: str, limits: Limits, length: _Length) -> Itera
         container = av.open(
             file,
             "r",
-            metadata_errors="ignore",
             container_options={"format_whitelist": ",".join(_SUFFIXES_BY_READER)},
+            **_LENIENT_TAGS,
         )
     except (av.FFmpegError, OSError) as error:
         if signature != b"OggS":

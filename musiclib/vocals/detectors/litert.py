@@ -13,5 +13,5 @@ def litert(module: str = "interpreter") -> ModuleType:
     except ImportError as error:
         raise MusiclibError(
             "Finding vocals needs LiteRT (ai-edge-litert), which cannot be loaded here; "
-            "it has no build for Intel Macs."
+            "it has no current build for Intel Macs."
         ) from error
