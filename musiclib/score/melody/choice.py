@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.score.melody.lines import top_notes
-from musiclib.score.melody.stated import named_melody
+from musiclib.score.melody.learned import learned_line
+from musiclib.score.melody.lines import is_single_line, top_notes
+from musiclib.score.melody.network import shipped_weights
+from musiclib.score.melody.stated import stated_line
 from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
+
+_LEAST_MODEL_NOTES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +75,21 @@ def find_melody(score: Score) -> MelodyChoice:
     >>> find_melody(Score.from_notes([(0, 1, 60), (1, 1, 62)])).reason
     'The piece is already a single line.'
     """
-    if np.all(score.end_quarters[:-1] < score.onset_quarters[1:] + EPSILON_QUARTERS):
+    if _is_one_line(score):
         return _choice(score, np.arange(len(score)), "The piece is already a single line.")
-    if (notes := named_melody(score)) is not None:
-        return _choice(score, notes, f"The melody is {_parts(score, notes)}, going by the name.")
-    return find_top_line(score)
+    if stated := stated_line(score):
+        reason = f"The melody is {_parts(score, stated.notes)}, because {stated.evidence}."
+        return _choice(score, stated.notes, reason)
+    top = top_notes(score, everything := np.arange(len(score)))
+    if is_single_line(top, everything):
+        return _choice(score, top, "The piece is nearly a single line, so this is its top line.")
+    if len(score) < _LEAST_MODEL_NOTES:
+        return _choice(score, top, "The piece is very short, so this is its top line.")
+    learned = learned_line(score, shipped_weights())
+    line = "the line most like a singer’s" if learned.is_song else "the leading line"
+    source = f", from {_parts(score, learned.notes)}" if len(score.part_names) > 1 else ""
+    reason = f"The file marks no melody, so a trained model picked {line}{source}."
+    return _choice(score, learned.notes, reason)
 
 
 def top_line(score: Score) -> Score:
@@ -125,6 +139,14 @@ def find_top_line(score: Score, *, part: int | None = None) -> MelodyChoice:
     return _choice(score, notes, f"This is the top line of {_parts(score, notes)}.")
 
 
+def _is_one_line(score: Score) -> bool:
+    """Whether no notes start together, and each gives way before the next is half over."""
+    onset = score.onset_quarters
+    halfway = onset + score.duration_quarters / 2
+    apart = np.diff(onset) > EPSILON_QUARTERS
+    return bool(np.all(apart & (score.end_quarters[:-1] < halfway[1:])))
+
+
 def _choice(score: Score, notes: Ints, reason: str) -> MelodyChoice:
     line = score.select(notes)
     room = np.diff(line.onset_quarters, append=np.inf)
@@ -134,6 +156,7 @@ def _choice(score: Score, notes: Ints, reason: str) -> MelodyChoice:
         duration_quarters=np.where(cut, room, line.duration_quarters),
         part=np.zeros_like(line.part),
         part_names=("Melody",),
+        part_programs=(score.part_programs[np.bincount(line.part, minlength=1).argmax()],),
     )
     return MelodyChoice(line, notes, reason)
 
@@ -143,4 +166,4 @@ def _parts(score: Score, notes: Ints) -> str:
     counts = np.bincount(score.part[notes])
     main = f"the part “{score.part_names[counts.argmax()]}”"
     others = int(np.count_nonzero(counts)) - 1
-    return f"{main} and {others} other{'s' * (others > 1)}" if others else main
+    return f"{main} (with passages from {others} more)" if others else main

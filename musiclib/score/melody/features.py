@@ -4,9 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from musiclib.score.melody.graph import OCTAVE, NoteGraph
+from musiclib.score.melody.lines import top_notes
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints
 
-_DESCRIBED_LINKS = ("above", "below", "at end", "voice -1", "voice +1", "part -1", "part +1", "top -1", "top +1")
+_DESCRIBED_LINKS = (
+    "above",
+    "below",
+    "at end",
+    "voice -1",
+    "voice +1",
+    "part -1",
+    "part +1",
+    "top -1",
+    "top +1",
+)
 
 
 def note_features(graph: NoteGraph) -> NDArray[np.float32]:
@@ -97,6 +108,7 @@ def _chord(graph: NoteGraph) -> list[NDArray]:
     _, in_part = np.unique(graph.slot * len(score.part_names) + score.part, return_inverse=True)
     _, unison = np.unique(graph.slot * 128 + pitch, return_inverse=True)
     return [
+        np.isin(notes, top_notes(score, notes)),
         notes == graph.highest,
         np.log1p(graph.highest - notes),
         np.log1p(notes - graph.lowest),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import IntEnum
 
 
@@ -24,7 +25,11 @@ _PATTERNS = (
         r"|descant|acc?omp\w*|begleitung|chords?|pads?|drums?|percussion|timpani|continuo)\b"
         r"|伴奏|和声|副旋律",
     ),
-    (Role.MELODY, r"\b(melod(y|ie|ia|i)|melo?|tune|karaoke|lead (vo\w+|sheet))\b|旋律|メロ|멜로디"),
+    (
+        Role.MELODY,
+        r"\b(melod(y|ie|ia|i)|melo?|tune|karaoke|lead (vo\w+|sheet))\b|^lead$"
+        r"|旋律|メロ|멜로디",
+    ),
     (
         Role.UNKNOWN,  # instruments that are named after voices
         r"sax|recorder|flute|flote|clarinet|trombone|horn|viol|guitar|ukulele|banjo|synth|organ"
@@ -55,3 +60,15 @@ def role_in_name(name: str) -> Role:
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
     words = " ".join(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", plain).casefold()))
     return next((role for role, pattern in _PATTERNS if re.search(pattern, words)), Role.UNKNOWN)
+
+
+def are_two_hands(names: Sequence[str]) -> bool:
+    """Whether these parts are the staves or the hands of one keyboard player.
+
+    >>> are_two_hands(["Piano, staff 1", "Piano, staff 2"]), are_two_hands(["Piano", "Piano"])
+    (True, False)
+    """
+    hand = r"\b(staff \d|right|left|[rl]\.?h|upper|lower|rechts|links)\b.*"
+    split = [re.subn(hand, "", name.casefold()) for name in names]
+    instruments = {instrument for instrument, _ in split}
+    return len(names) > 1 and len(instruments) == 1 and all(found for _, found in split)
