@@ -15,7 +15,7 @@ from training.melody.views import one_track, unnamed_tracks
 
 
 @click.command(help=__doc__)
-@click.option("--steps", default=12_000, show_default=True, help="Batches to train on.")
+@click.option("--steps", default=13_000, show_default=True, help="Batches to train on.")
 def main(steps: int) -> None:
     pieces = {name: list(each.read("training")) for name, each in COLLECTIONS.items()}
     for loss, weights in fit(pieces, steps=steps):

@@ -50,7 +50,7 @@ class Piece:
 
 def _split_by_hash(name: str) -> Split:
     twentieth = zlib.crc32(name.encode()) % 20
-    return "test" if twentieth < 3 else "validation" if twentieth < 5 else "training"
+    return "test" if twentieth < 3 else "validation" if twentieth == 3 else "training"
 
 
 def _first_part(name: str, score: Score) -> Piece:

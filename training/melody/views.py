@@ -15,7 +15,12 @@ def in_tracks(score: Score, track: Ints | Bools) -> Score:
     """The notes in these tracks, which have no telling names or instruments."""
     used, part = np.unique(track, return_inverse=True)
     names = tuple(f"Track {number}" for number in range(1, len(used) + 1))
-    return replace(score, part=part, part_names=names, part_programs=())
+    score = replace(score, part=part, part_names=names, part_programs=())
+    return score.select(np.argsort(part, kind="stable"))  # as a reader would order unisons
+
+
+def _shuffled(score: Score, random: Generator) -> Score:
+    return in_tracks(score, random.permutation(len(score.part_names))[score.part])
 
 
 def without_velocities(score: Score) -> Score:
@@ -32,8 +37,7 @@ def without_doubling(score: Score) -> Score:
 
 def unnamed_tracks(piece: Piece, random: Generator) -> Score:
     """Its tracks in a random order."""
-    score = piece.marked()
-    return in_tracks(score, random.permutation(len(score.part_names))[score.part])
+    return _shuffled(piece.marked(), random)
 
 
 def one_track(piece: Piece) -> Score:
@@ -55,7 +59,7 @@ def random_view(piece: Piece, random: Generator, *, is_song: bool) -> Score:
     score = replace(score, pitch=(score.pitch + random.integers(-4, 5)).clip(0, 127))
     score = _with_random_velocities(_with_random_timing(score, random), random)
     if not merged:
-        return _rearranged(score, random) if is_song else score
+        return _shuffled(_rearranged(score, random) if is_song else score, random)
     score = in_tracks(score, np.zeros_like(score.part))
     if random.random() < 0.6:
         return without_doubling(score)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.score.melody.lines import bar_quarters_at
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
@@ -115,7 +116,7 @@ class NoteGraph:
         tops = np.zeros(chord.max() + 1, np.int64)
         np.maximum.at(tops, chord, self.notes)
         found = tops.take(chord + step, mode="clip")
-        return np.where(part[found] == part, found, self.notes)
+        return np.where((part[found] == part) & (chord[found] != chord), found, self.notes)
 
     def _link_repeats(self) -> list[Ints]:
         """Link each note to the recurrences of its figures, and count those."""
@@ -134,6 +135,6 @@ class NoteGraph:
             rank = np.argsort(order)
             counts.append(size[rank])
             for step in (-1, 1):
-                cyclic = order[start + (self.notes - start + step) % size]
-                self.links[f"repeat of {len(others) + 1} {step:+}"] = cyclic[rank]
+                places: NDArray = start + (self.notes - start + step) % size
+                self.links[f"repeat of {len(others) + 1} {step:+}"] = order[places][rank]
         return counts

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.score.melody.lines import is_single_line, notes_by_part, top_notes, with_rests_filled
 from musiclib.score.melody.names import Role, are_two_hands
 from musiclib.score.melody.network import LEADING, SONG, SUNG, Weights, note_probabilities
 from musiclib.score.melody.stated import part_roles
-from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
+from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
 
 _LEAST_PROBABILITY = 0.4
 _WHOLE_PART_SHARE = 0.6  # of a single-line part's notes that must be chosen for all to be
@@ -41,7 +42,7 @@ def learned_line(score: Score, weights: Weights) -> LearnedLine:
     return LearnedLine(notes, is_song=False)
 
 
-def _likely_line(score: Score, probability: Floats) -> Ints:
+def _likely_line(score: Score, probability: NDArray[np.float32]) -> Ints:
     """The likeliest note of each onset, if likely enough, or the whole of a part that has most."""
     order = np.lexsort((probability, score.onset_quarters.round(6)))
     best = order[np.diff(score.onset_quarters[order], append=np.inf) > EPSILON_QUARTERS]
