@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from musiclib.score.melody.lines import is_single_line, notes_by_part, top_notes, with_rests_filled
-from musiclib.score.melody.names import Role, are_two_hands
+from musiclib.score.melody.names import Role, are_instrumental
 from musiclib.score.melody.network import LEADING, SONG, SUNG, Weights, note_probabilities
 from musiclib.score.melody.stated import part_roles
 from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
@@ -30,7 +30,7 @@ def learned_line(score: Score, weights: Weights) -> LearnedLine:
     in_front = (np.array(part_roles(score)) != Role.ACCOMPANIMENT)[score.part]
     if not in_front.any():
         in_front = ~in_front
-    is_song = probabilities[:, SONG].mean() > 0.5 and not are_two_hands(score.part_names)
+    is_song = probabilities[:, SONG].mean() > 0.5 and not are_instrumental(score.part_names)
     probabilities[~in_front] = 0
     top = top_notes(score, np.flatnonzero(in_front))
     if is_song:

@@ -17,7 +17,7 @@ class Role(IntEnum):
     ACCOMPANIMENT = 5
 
 
-# The first pattern that matches decides. Names are in lower case, without accents or digits.
+# The first pattern that matches decides. Each is matched against ``_plain_words``.
 _PATTERNS = (
     (
         Role.ACCOMPANIMENT,
@@ -46,6 +46,11 @@ _PATTERNS = (
         r"\b(mezzo|(contr)?altos?|alt|altus|(counter)?tenor[es]?|barit[oe]n[eo]?|baryton)\b|^[at]$",
     ),
 )
+_HAND = r"\b(staff|right|left|[rl] ?h|upper|lower|rechts|links)\b.*"
+_ORCHESTRAL = (
+    r"viol|cello|bratsche|\b(vl?n|vla?|vl?c)\b|(contr[ae]|double |kontra)bass|fl[aou]+t|piccolo|obo"
+    r"|[ck]larinet|bassoon|fagot|horn|\bcorn|tr[ou]m[bp]|tuba|timpani"
+)
 
 
 def role_in_name(name: str) -> Role:
@@ -56,19 +61,24 @@ def role_in_name(name: str) -> Role:
     >>> [role_in_name(name).name for name in ("Mélodie", "Singstimme", "Alto Sax")]
     ['MELODY', 'SOLO_VOICE', 'UNKNOWN']
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
-    words = " ".join(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", plain).casefold()))
+    words = _plain_words(name)
     return next((role for role, pattern in _PATTERNS if re.search(pattern, words)), Role.UNKNOWN)
 
 
-def are_two_hands(names: Sequence[str]) -> bool:
-    """Whether these parts are the staves or the hands of one keyboard player.
+def are_instrumental(names: Sequence[str]) -> bool:
+    """Whether these parts are the two hands of a keyboard player, or all strings and winds.
 
-    >>> are_two_hands(["Piano, staff 1", "Piano, staff 2"]), are_two_hands(["Piano", "Piano"])
+    >>> are_instrumental(["Piano, staff 1", "Piano, staff 2"]), are_instrumental(["Oboe", "Piano"])
     (True, False)
     """
-    hand = r"\b(staff \d|right|left|[rl]\.?h|upper|lower|rechts|links)\b.*"
-    split = [re.subn(hand, "", name.casefold()) for name in names]
-    instruments = {instrument for instrument, _ in split}
-    return len(names) > 1 and len(instruments) == 1 and all(found for _, found in split)
+    plain = list(map(_plain_words, names))
+    hands = [re.subn(_HAND, "", name) for name in plain]
+    one_player = all(found and rest == hands[0][0] for rest, found in hands)
+    return len(names) > 1 and (one_player or all(re.search(_ORCHESTRAL, name) for name in plain))
+
+
+def _plain_words(name: str) -> str:
+    """The name's words in lower case, without accents, digits or punctuation."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
+    return " ".join(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", plain).casefold()))

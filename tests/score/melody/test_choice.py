@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from musiclib import MusiclibError, Score, melody, read_score
-from musiclib.corpus.builtin import builtin_piece, builtin_set
+from musiclib.corpus.builtin import builtin_piece, builtin_set, corpus_folder
 from musiclib.score.melody import choice, find_melody, find_top_line, top_line
 
 TUNE = [(at, 1, pitch) for at, pitch in enumerate([60, 62, 64, 65, 67, 65, 64, 62] * 2)]
@@ -149,3 +149,8 @@ def test_the_model_leaves_out_an_alberti_bass_while_the_tune_rests():
     merged = replace(sonata, part=np.zeros_like(sonata.part), part_names=("Piano",))
     assert top_line(merged).first_bars(4).notes() != melody(sonata, part=0).first_bars(4).notes()
     assert melody(merged).first_bars(4).notes() == melody(sonata, part=0).first_bars(4).notes()
+
+
+def test_a_string_quartet_is_led_by_its_first_violin():
+    quartet = read_score(corpus_folder() / "haydn/opus1no1/movement1.mxl")
+    assert np.mean(quartet.part[find_melody(quartet).notes] == 0) > 0.8
