@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
@@ -46,11 +48,11 @@ def as_scores(scores: ScoreLike | Iterable[ScoreLike]) -> list[Score]:
     from musiclib.score.io.batch import read_scores
 
     given = [scores] if isinstance(scores, Score | str | os.PathLike) else scores
-    return [
-        score
-        for each in given
-        for score in ([each] if isinstance(each, Score) else read_scores([each]))
-    ]
+    gathered: list[Score] = []
+    runs: Iterable[tuple[bool, Any]] = groupby(given, lambda each: isinstance(each, Score))
+    for are_scores, run in runs:  # files that come together are read in parallel
+        gathered += run if are_scores else read_scores(list(run))
+    return gathered
 
 
 def check_mode(mode: str) -> None:
