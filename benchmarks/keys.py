@@ -119,8 +119,6 @@ def run() -> list[Figure]:
             Row(f"{name} ({chosen.sum()}), music21's", _percent(music21[chosen, 0, 0]), "peer"),
         )
     ]
-    only_ours = (ours & ~profile)[:, 0, 0].sum()
-    only_profile = (profile & ~ours)[:, 0, 0].sum()
     return [
         Figure(
             "Home keys found",
@@ -132,8 +130,6 @@ def run() -> list[Figure]:
             "The learned profile is trained in the same way, but sees only the whole piece's "
             'pitch-class profile and the signature. music21\'s analyze("key") is given our notes; '
             "with the signature, its answer is the better of that signature's two keys.",
-            f"With the signature, ours and the learned profile differ on {only_ours} pieces "
-            f"that only ours gets right, and {only_profile} that only the profile does. "
             "music21 itself never uses the signature, and its profiles were not fitted to these "
             "corpora. Some annotations are wrong: Beethoven's C major sonata, Op. 2 No. 3, is "
             "listed as E minor.",
