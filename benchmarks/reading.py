@@ -3,6 +3,7 @@
 ``python -m benchmarks.reading`` lists each file that differs from music21.
 """
 
+import io
 import random
 import re
 import shutil
@@ -18,8 +19,9 @@ from musiclib.evidence import Figure, Row
 from musiclib.files import find_files
 from musiclib.limits import COMMAND_LIMITS
 from musiclib.parallel import map_files
+from musiclib.score.io.archive import score_members
 from musiclib.score.io.batch import read_files
-from musiclib.score.io.musicxml import read_compressed_musicxml, read_musicxml
+from musiclib.score.io.musicxml import read_musicxml
 from musiclib.score.io.read import parse_scores, read_score
 from musiclib.score.io.repeats import playing_order
 from training.outside_data import data_folder
@@ -40,8 +42,9 @@ def compare(file: str) -> Comparison:
     ours, theirs, content = read_score(file), music21_reading(Path(file)), Path(file).read_bytes()
     if theirs is None:
         return Comparison("music21 fails on the file")
-    read = read_compressed_musicxml if content.startswith(b"PK") else read_musicxml
-    sheet = read(content, COMMAND_LIMITS)
+    if content.startswith(b"PK"):
+        content = next(score_members(content, (".xml", ".musicxml"))).open().read()
+    sheet = read_musicxml(io.BytesIO(content), COMMAND_LIMITS)
     written, their_written = (
         rounded(sheet.notes.table()[["bar", "onset_quarters", "duration_quarters", "pitch"]]),
         rounded(theirs.written),

@@ -30,6 +30,14 @@ class Limits:
                 f"It is longer than the limit of {self.notes:,} notes, once repeats are played."
             )
 
+    def check_size(self, notes: int, bars: int) -> None:
+        """Refuse too many notes, or as many bars, which are counted apart."""
+        if notes > self.notes or bars > self.notes:
+            self.check_notes(notes)
+            raise MusiclibError(
+                f"It is longer than the limit of {self.notes:,} bars, once repeats are played."
+            )
+
     def check_pixels(self, count: int) -> None:
         """Refuse a picture of ``count`` pixels if that is too many."""
         if count > (limit := _PIXELS_A_NOTE * self.notes):

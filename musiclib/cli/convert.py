@@ -1,5 +1,8 @@
 """``musiclib convert``."""
 
+from functools import partial
+from itertools import islice
+
 import click
 
 from musiclib.errors import MusiclibError
@@ -14,7 +17,9 @@ from musiclib.errors import MusiclibError
 )
 @click.option("--part", type=click.IntRange(1), help="Keep only this part, counted from 1.")
 @click.option("--instrument", default="Piano", show_default=True, help="For MIDI, WAV and MP3.")
-@click.option("--piece", type=click.IntRange(1), help="Which tune of an ABC file, counted from 1.")
+@click.option(
+    "--piece", type=click.IntRange(1), help="Which piece of a book or zip, counted from 1."
+)
 def convert(
     source: str,
     target: str,
@@ -26,24 +31,30 @@ def convert(
 ) -> None:
     """Turn a score into a picture, notation or sound.
 
-    IN is MusicXML, MIDI, kern, ABC or a song image. OUT ends in .png, .mid, .musicxml, .mxl, .wav
-    or .mp3.
+    IN is MusicXML, MIDI, kern, ABC, a song image or a zip. OUT ends in .png, .mid, .musicxml,
+    .mxl, .wav or .mp3.
     """
     from musiclib.convert import convert_file
     from musiclib.files import check_output
-    from musiclib.score.io.batch import read_scores
+    from musiclib.score.io.batch import read_files
+    from musiclib.score.io.read import readable
 
     check_output(target, [source])
-    scores = read_scores([source])
-    if piece and piece > len(scores):
-        raise MusiclibError(f"{source} has no piece {piece}; it holds {len(scores)}.")
+    [(_, pieces)] = islice(read_files(source), 1)
+    if isinstance(pieces, MusiclibError):
+        raise pieces
+    if piece and piece > len(pieces):
+        raise MusiclibError(f"{source} has no piece {piece}; it holds {len(pieces)}.")
+    chosen = pieces[piece - 1] if piece else readable(pieces, partial(click.echo, err=True))[0]
+    if isinstance(chosen, MusiclibError):
+        raise chosen
     convert_file(
-        scores[(piece or 1) - 1],
+        chosen,
         target,
         polyphonic=polyphonic,
         key=key,
         part=part and part - 1,
         instrument=instrument,
     )
-    if len(scores) > 1 and not piece:
-        click.echo(f"{source} holds {len(scores)} pieces; --piece picks another.", err=True)
+    if len(pieces) > 1 and not piece:
+        click.echo(f"{source} holds {len(pieces)} pieces; --piece picks another.", err=True)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, a line for each piece.")
-@click.option("--all", "every_piece", is_flag=True, help="Print every tune in an ABC file.")
+@click.option("--all", "every_piece", is_flag=True, help="Print every piece in a tune book or zip.")
 def notes(paths: tuple[str, ...], as_json: bool, every_piece: bool) -> None:
     """Print a score's title, key and the notes that are played."""
     from musiclib.errors import MusiclibError
@@ -24,10 +24,15 @@ def notes(paths: tuple[str, ...], as_json: bool, every_piece: bool) -> None:
             click.echo(result, err=True)
             failed = True
             continue
-        for score in result if every_piece else result[:1]:
-            click.echo(_json(score, file, len(result)) if as_json else _table(score))
-        if len(result) > 1 and not every_piece:
-            click.echo(f"{file} holds {len(result)} pieces; --all prints the rest.", err=True)
+        scores = [each for each in result if not isinstance(each, MusiclibError)]
+        for piece in result:
+            if isinstance(piece, MusiclibError):
+                click.echo(piece, err=True)
+                failed |= every_piece or piece is result[0]
+        for score in scores if every_piece else scores[:1]:
+            click.echo(_json(score, file, len(scores)) if as_json else _table(score))
+        if len(scores) > 1 and not every_piece:
+            click.echo(f"{file} holds {len(scores)} pieces; --all prints the rest.", err=True)
     raise SystemExit(int(failed))
 
 

@@ -33,6 +33,11 @@ def spell(fifths_from_c: int) -> str:
     return LETTERS_BY_FIFTHS[letter] + "#" * sharps + "b" * -sharps
 
 
+def fifths_in(semitones: int) -> int:
+    """The interval's usual place on the line of fifths, from -6 to 5."""
+    return (7 * semitones + 6) % 12 - 6
+
+
 def mode_named(text: str) -> str:
     """The mode with the same first three letters, as ABC and kern shorten it; else ``""``."""
     return next((mode for mode in MODE_FIFTHS if mode[:3] == text.strip()[:3].lower()), "")

@@ -1,53 +1,76 @@
 """The values of ABC's information fields: key, meter, note length, tempo and order of parts."""
 
 import re
+from typing import NamedTuple
 
-from musiclib.errors import MusiclibError
-from musiclib.score.theory import LETTERS_BY_FIFTHS, Key, Meter, Mode, signature_alterations
+from musiclib.score.theory import (
+    LETTER_FIFTHS,
+    MODE_FIFTHS,
+    Meter,
+    mode_named,
+    signature_alterations,
+)
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
-# Each mode's signature against the major key on the same tonic, in sharps.
-_MODES = {"maj": 0, "ion": 0, "lyd": 1, "mix": -1, "dor": -2, "m": -3, "min": -3, "aeo": -3}
-_MODES |= {"phr": -4, "loc": -5}
-_KEY = re.compile(r"\s*([A-G])([#b]?)\s*((?i:maj|ion|lyd|mix|dor|min|aeo|phr|loc|m(?![a-z])))?")
+_CLEFS = "treble|bass|alto|tenor|baritone|soprano|mezzo|perc"
+_KEY = re.compile(
+    rf"""(?!{_CLEFS}|\w\w+=(?![a-g]\b)|exp)
+    (?P<tonic>[A-H])
+    (?:(?P<sharp>\ ?[#♯]|[ -]?sharp|is\b)|(?P<flat>b|\ ?♭|[ -]?flat|e?s\b))?
+    (?:[ -]*(?P<mode>maj|ion|lyd|mix|dor|min|aeo|phr|loc)[a-z]*
+       |(?P<minor>m|\ +m(?!=))(?![a-z]))?""",
+    re.VERBOSE | re.I,
+)
+_SETTING = re.compile(r'(?<!\S)(?!exp)[a-z]+=(?:"[^"]*"|\S*)')
 _MOST_PARTS = 1000
 
 
-def parse_key(text: str) -> tuple[int, Key | None] | None:
-    """The signature's sharps, and the key if the field names a mode. None if it sets only a clef.
+class KeyField(NamedTuple):
+    """A signature, the mode if it is named, and the semitones added to each letter."""
 
-    Writers put ``K:G`` on tunes in E minor, so a bare letter gives the signature alone.
+    sharps: int
+    mode: str
+    alterations: dict[str, int]
+
+
+def parse_key(text: str) -> KeyField | None:
+    """The key, or None if the field sets only a clef.
+
+    Writers put ``K:G`` on tunes in E minor, so a bare letter gives the signature and no mode.
     """
-    if re.match(r"\s*(none|HP|Hp)", text):
-        return 0 if "none" in text else 2, None
-    if not (match := _KEY.match(text)):
+    sharps, mode = 0, ""
+    if match := re.match(r"none|HP|Hp", text):
+        sharps = 0 if match[0] == "none" else 2  # the Highland pipes' scale
+    elif match := _KEY.match(text):
+        mode = "minor" if match["minor"] else mode_named(match["mode"] or "")
+        sharps = LETTER_FIFTHS[match["tonic"].upper().replace("H", "B")]
+        sharps += 7 * bool(match["sharp"]) - 7 * bool(match["flat"]) - MODE_FIFTHS[mode or "major"]
+    else:
         return None
-    letter, accidental, mode_name = match.groups()
-    fifths = LETTERS_BY_FIFTHS.index(letter) - 1 + {"#": 7, "b": -7, "": 0}[accidental]
-    flattening = _MODES[(mode_name or "maj").lower()]
-    mode: Mode = "minor" if flattening < -1 else "major"
-    key = Key.on(fifths * 7 % 12, mode, near_sharps=fifths + flattening) if mode_name else None
-    return fifths + flattening, key
-
-
-def parse_alterations(sharps: int, key_field: str) -> dict[str, int]:
-    """Semitones added to each letter, with any accidentals that the field lists."""
-    alterations = signature_alterations(0 if " exp" in key_field else sharps)
-    for accidental, letter in re.findall(r"(?<![a-z]{4})(\^\^?|__?|=)([A-Ga-g])", key_field):
+    rest = _SETTING.sub("", text[match.end() :])
+    alterations = signature_alterations(0 if re.search(r"\bexp", rest) else sharps)
+    for accidental, letter in re.findall(r"(\^\^?|__?|=)([A-Ga-g])", rest):
         alterations[letter.upper()] = ACCIDENTALS[accidental]
-    return alterations
+    return KeyField(sharps, mode, alterations)
 
 
-def parse_transposition(text: str) -> int | None:
-    """The semitones from written to sounding pitch, if a key or voice field sets them."""
-    found = [
-        (re.search(r"\btranspose=([+-]?\d{1,2})", text), 1),
-        (re.search(r"\boctave=([+-]?\d)", text), 12),
-        (re.search(r"(?:treble|bass|alto|tenor)\d?([+-]8)", text), 12 / 8),
-    ]
-    moves = [round(int(match[1]) * semitones) for match, semitones in found if match]
-    return sum(moves) if moves else None
+def parse_clef(text: str) -> tuple[bool | None, dict[str, int]]:
+    """Whether a clef is for drums (None with no clef), and each transposition set, in semitones."""
+    text = re.sub(r'"[^"]*"|\b(name|nm|subname|sname|snm)=\S+', "", text)
+    moves = {
+        name: int(number) * (12 if name == "octave" else 1)
+        for name, number in re.findall(r"\b(transpose|octave)=([+-]?\d\d?)", text)
+    }
+    if clef := re.search(rf"(?:\b({_CLEFS})|clef=[CFG])\d?([+-](?:8|15))?", text):
+        moves["clef"] = {"+8": 12, "-8": -12, "+15": 24, "-15": -24}.get(clef[2], 0)
+    return clef and clef[1] == "perc", moves
+
+
+def parse_part_label(text: str) -> str:
+    """The letter that a ``P:`` in the tune names, or ``""`` if it is only a remark."""
+    label = re.match(r"(?:(?i:part) +)?([A-Z])(?![\w.]\w|[a-zA-Z]| +(?!part|music)[a-z])", text)
+    return label[1] if label else ""
 
 
 def parse_meter(text: str) -> Meter | None:
@@ -72,13 +95,13 @@ def parse_tempo_bpm(text: str, unit_quarters: float) -> float:
 
 
 def parse_part_order(text: str) -> str:
-    """One letter for each part played: ``A(BC)2`` is ``ABCBC``. Free text gives none."""
-    order = re.sub(r"[.\s]", "", text)
+    """One letter for each part played: ``A(BC)2`` is ``ABCBC``. Remarks give none."""
+    order = re.sub(r"[.,\s]", "", re.sub(r"\s+[(\[-]*\s*[A-Z]?[a-z].*", "", text))
     if not re.fullmatch(r"[A-Z()\d]+", order):
         return ""
     while match := re.search(r"([A-Z])(\d+)|\(([A-Z]*)\)(\d*)", order):
         parts, times = match[1] or match[3], int(match[2] or match[4] or 1)
         if len(order) + len(parts) * times > _MOST_PARTS:
-            raise MusiclibError(f"It plays more than {_MOST_PARTS} parts.")
+            raise ValueError(f"plays more than {_MOST_PARTS} parts")
         order = order[: match.start()] + parts * times + order[match.end() :]
     return order

@@ -1,12 +1,24 @@
 """Reading the music of one ABC voice into a sheet."""
 
 import re
+from array import array
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from musiclib.score.io.abc_fields import ACCIDENTALS
-from musiclib.score.io.sheet import TIE_START, Bar, Sheet, Sign, passes_in_words, signs_in_words
-from musiclib.score.theory import LETTER_SEMITONES, Meter
+from musiclib.score.io.sheet import (
+    DYNAMIC_VELOCITIES,
+    TIE_START,
+    Bar,
+    Melisma,
+    Sheet,
+    Sign,
+    passes_in_words,
+    signs_in_words,
+)
+from musiclib.score.theory import LETTER_FIFTHS, LETTER_SEMITONES, Meter, fifths_in
 
 _LENGTH = r"\d*/*\d*"
 _NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
@@ -14,7 +26,8 @@ _PASSES = r"\d(?:[,-]\d)*"
 TOKEN = re.compile(
     rf"""(?P<note>{_NOTE.pattern})
     | (?P<field>\[[A-Za-z]:[^\]]*\])
-    | (?P<barline>(?::*\[?\|[|\]]*(?:\ ?:)*|::+)(?:\ ?\[?{_PASSES})?|\[{_PASSES})
+    | (?P<barline>(?:(?::+\ ?)?\[?\|[|\]]*(?::+|\ :+(?![:|]))?|::+|:\])
+                  (?:\ ?\[?{_PASSES})?|\[{_PASSES})
     | (?P<chord>\[[^\]\[|]*\]{_LENGTH})
     | (?P<rest>[zx]{_LENGTH}|[ZX]\d*)
     | (?P<tuplet>\([2-9]\d?(?::\d*){{0,2}})
@@ -31,6 +44,8 @@ _DECORATION_SIGNS = {
     "dacapo": Sign.DA_CAPO,
     "dacoda": Sign.TO_CODA,
 }
+_SYLLABLE = re.compile(r"[|*_]|(?:\\-|[^\s|*_-])+-?|-")
+_REST = -1
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}  # the others depend on the meter
 
 
@@ -43,17 +58,22 @@ class Voice:
     meter: Meter | None = None
     unit_quarters: float = 0.0  # 0 until the header has given or implied it
     signature: dict[str, int] = field(default_factory=dict)
-    transposition: int = 0
+    transpositions: dict[str, int] = field(default_factory=dict)  # semitones, by their cause
+    transposition: int = 0  # their sum
+    fifths: int = 0  # and what that does to a note's spelling
+    accidental_reach: str = "pitch"  # within a bar: every octave, its own "octave", or "not" at all
     is_drums: bool = False
+    program: int | None = None
     bar_index: int = 0
     time: float = 0.0
-    _accidentals: dict[str, int] = field(default_factory=dict)
+    _accidentals: dict[object, int] = field(default_factory=dict)
     _tuplet: tuple[int, float] = (0, 1.0)  # notes left, and their factor
     _next_factor: float = 1.0
     _last_quarters: float = 0.0
-    _last_notes: dict[int, int] = field(
-        default_factory=dict
-    )  # by natural pitch: where in the sheet
+    _last_notes: dict[int, int] = field(default_factory=dict)  # their rows, by natural pitch
+    # For ``w:`` lines to follow: the row of each note or chord, or ``_REST``.
+    _awaiting_words: array = field(default_factory=lambda: array("i"))
+    _line_start: int = 0  # where the latest line of music starts among them
 
     @property
     def bar(self) -> Bar:
@@ -81,6 +101,8 @@ class Voice:
                     self.sheet.notes[start, "tie"] = TIE_START
             case "words":
                 words = text.strip('"!+^_<>@')
+                if text[0] != '"' and (level := DYNAMIC_VELOCITIES.get(words)):
+                    self.sheet.set_dynamic(self.staff, self.bar_index, self.time, level)
                 signs = _DECORATION_SIGNS.get(words) or signs_in_words(words)
                 self.bar.signs |= Sign.TO_CODA if signs == Sign.CODA and self.time else signs
             case "overlay":
@@ -93,6 +115,53 @@ class Voice:
             self.bar.filled_quarters = max(self.bar.filled_quarters, self.time)
             self.bar_index += 1
         self.time, self._accidentals = 0.0, {}
+
+    def on_staff(self, staff: int) -> "Voice":
+        """A new voice with this one's settings."""
+        settings = self.meter, self.unit_quarters, self.signature
+        voice = Voice(self.sheet, staff, *settings, accidental_reach=self.accidental_reach)
+        voice.is_drums = self.is_drums
+        voice.transpose(self.transpositions)
+        return voice
+
+    def transpose(self, moves: dict[str, int]) -> None:
+        """Set some of the ``transpositions``."""
+        self.transpositions |= moves
+        self.transposition = sum(self.transpositions.values())
+        self.fifths = fifths_in(self.transposition)
+
+    def start_line(self) -> None:
+        """Mark where a line of music starts, for the words under it."""
+        self._line_start = len(self._awaiting_words)
+
+    def sing(self, words: str) -> None:
+        """Mark the notes that a ``w:`` line's syllables fall on, from the latest line's first."""
+        notes, melisma = self.sheet.notes, Melisma()
+        syllables = deque(_SYLLABLE.findall(words))
+        rows = self._awaiting_words[self._line_start :]
+        bar = -1
+        for row in rows:
+            if row == _REST:
+                melisma.rest()
+                continue
+            earlier_bar, bar = bar, int(notes[row, "bar"])
+            if syllables and syllables[0] == "|" and bar != earlier_bar:
+                syllables.popleft()
+            syllable = syllables.popleft() if syllables and syllables[0] != "|" else ""
+            if syllable not in ("", "*"):
+                melisma.start(bar, within_word=syllable.endswith("-"))
+            elif not syllables:
+                break
+            if bar <= melisma.last_bar:
+                for each in self._chord_rows(row):
+                    notes[each, "sung"] = True
+
+    def _chord_rows(self, first: int) -> Iterator[int]:
+        notes, place = self.sheet.notes, ("bar", "onset_quarters", "part")
+        for row in range(first, len(notes)):
+            if any(notes[row, name] != notes[first, name] for name in place):
+                break
+            yield row
 
     def _unit(self) -> float:
         """The length of the next plain note, within any tuplet or broken rhythm."""
@@ -107,13 +176,18 @@ class Voice:
             return
         unit, written, before = self._unit() * factor, self.sheet.notes, self._last_notes
         self._last_notes = {}
+        if not self.is_drums:
+            self._awaiting_words.append(len(written))
         for accidental, letter, octaves, length, tie in notes:
             name = letter.upper()
             natural = LETTER_SEMITONES[name] + (72 if letter != name else 60) + self.transposition
             natural += 12 * (octaves.count("'") - octaves.count(","))
+            reach = name if self.accidental_reach == "pitch" else natural
             if accidental:
-                self._accidentals[name] = ACCIDENTALS[accidental]
-            pitch = natural + self._accidentals.get(name, self.signature.get(name, 0))
+                self._accidentals[reach] = ACCIDENTALS[accidental]
+            pitch = natural + self._accidentals.get(reach, self.signature.get(name, 0))
+            if self.accidental_reach == "not":
+                self._accidentals.clear()
             if not accidental and natural in before and written[before[natural], "tie"]:
                 pitch = int(written[before[natural], "pitch"])  # a tie carries its accidental
             if not 0 <= pitch <= 127:
@@ -127,6 +201,7 @@ class Voice:
                     duration_quarters=duration,
                     pitch=pitch,
                     part=self.staff,
+                    spelling=LETTER_FIFTHS[name] + 7 * (pitch - natural) + self.fifths,
                     tie=flags,
                 )
         self._last_quarters = unit * _factor(notes[0][3])
@@ -134,6 +209,7 @@ class Voice:
 
     def _rest(self, text: str) -> None:
         self._last_notes = {}
+        self._awaiting_words.append(_REST)
         if text[0] in "zx":
             self._last_quarters = self._unit() * _factor(text[1:])
             self.time += self._last_quarters
@@ -157,13 +233,16 @@ class Voice:
 
     def _barline(self, text: str) -> None:
         self.end_bar()
-        line = text.rstrip("0123456789,-[ ")
+        line = text.rstrip("0123456789,-[ ").replace(" ", "")
+        if line == "[|]":  # invisible
+            line = "|"
         if self.bar_index:
             closed = self.sheet.bar(self.bar_index - 1)
             closed.stops_ending |= line not in ("|", "", ":|")
             if line.startswith(":"):
                 closed.repeat_times = 1 + (len(line) - len(line.lstrip(":")) if "|" in line else 1)
         self.bar.starts_repeat |= line.endswith(":")
+        self.bar.starts_section |= any(double in line for double in ("||", "|]", "[|"))
         if passes := passes_in_words(text):
             self.bar.starts_ending = passes
 

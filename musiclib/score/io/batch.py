@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,7 +12,7 @@ from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, cache_folder, find_files, replace_file, trim_folder
 from musiclib.parallel import map_files
 from musiclib.score.io.pack import pack_scores, unpack_scores
-from musiclib.score.io.read import SCORE_SUFFIXES, parse_scores, score_file_bytes
+from musiclib.score.io.read import SCORE_SUFFIXES, Piece, parse_pieces, readable, score_file_bytes
 from musiclib.score.model import Score
 
 _CACHE_BYTES = 1_000_000_000
@@ -20,40 +21,54 @@ _WORTH_WORKERS_BYTES = 400_000  # less than this is read before worker processes
 
 
 def read_scores(
-    paths: Iterable[StrPath],
+    paths: StrPath | Iterable[StrPath],
     *,
     progress: bool = False,
     on_error: Callable[[MusiclibError], object] | None = None,
 ) -> list[Score]:
-    """Every piece in these files and folders, in order.
+    """Read every piece in some files and folders, in order.
 
-    A file that cannot be read raises its error, unless ``on_error`` is there to take it; then
-    the rest go on.
+    Parameters
+    ----------
+    paths : path or iterable of paths
+    progress : bool
+        Show a progress bar.
+    on_error : callable, optional
+        Takes the error for each file, or piece of a file, that cannot be read, while the rest go
+        on. Without it, such a file raises its error, and such a piece gives a warning.
+
+    Returns
+    -------
+    list of Score
+
+    Examples
+    --------
+    >>> scores = read_scores("tunes", on_error=print)  # doctest: +SKIP
     """
     scores = []
-    for _, result in read_files(paths, progress=progress):
-        if not isinstance(result, MusiclibError):
-            scores += result
+    for _, pieces in read_files(paths, progress=progress):
+        if not isinstance(pieces, MusiclibError):
+            scores += readable(pieces, on_error)
         elif on_error:
-            on_error(result)
+            on_error(pieces)
         else:
-            raise result
+            raise pieces
     return scores
 
 
 def read_files(
-    paths: Iterable[StrPath], *, progress: bool = False
-) -> Iterator[tuple[str, list[Score] | MusiclibError]]:
-    """Yield each file with its pieces, or with the reason that it cannot be read."""
-    files = find_files(paths, SCORE_SUFFIXES)
+    paths: StrPath | Iterable[StrPath], *, progress: bool = False
+) -> Iterator[tuple[str, Sequence[Piece] | MusiclibError]]:
+    """Yield each file with its pieces, or with the reason that none of it can be read."""
+    files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, SCORE_SUFFIXES)
     entries = [_cache_entry(file) for file in files]
     cached = list(map(_cached, entries))
     missing = [file for file, scores in zip(files, cached, strict=True) if not scores]
-    size = sum(Path(file).stat().st_size for file in missing if Path(file).is_file())
+    size = sum(Path(file).stat().st_size for file in missing if os.path.isfile(file))  # noqa: PTH113
     results = map_files(_read, missing, progress=progress, parallel=size > _WORTH_WORKERS_BYTES)
     untidy = False
     for file, entry, scores in zip(files, entries, cached, strict=True):
-        result: list[Score] | MusiclibError = scores if scores else next(results)
+        result: Sequence[Piece] | MusiclibError = scores if scores else next(results)
         if entry and not scores and not isinstance(result, MusiclibError):
             _store(entry, result)
             untidy |= int(entry.name, 16) % _STORES_PER_TRIM == 0
@@ -63,8 +78,8 @@ def read_files(
         trim_folder(cache_folder("scores"), _CACHE_BYTES)
 
 
-def _read(file: str) -> list[Score]:
-    return parse_scores(score_file_bytes(file), file)
+def _read(file: str) -> list[Piece]:
+    return parse_pieces(score_file_bytes(file), file)
 
 
 @cache
@@ -91,8 +106,11 @@ def _cached(entry: Path | None) -> list[Score]:
     return []
 
 
-def _store(entry: Path, scores: list[Score]) -> None:
-    """A cache that cannot be written only costs time."""
+def _store(entry: Path, pieces: Sequence[Piece]) -> None:
+    """A cache that cannot be written only costs time. A file with a faulty piece is not kept."""
+    scores = [each for each in pieces if isinstance(each, Score)]
+    if len(scores) < len(pieces):
+        return
     with suppress(OSError, MusiclibError):
         entry.parent.mkdir(parents=True, exist_ok=True)
         replace_file(entry, pack_scores(scores))

@@ -2,39 +2,72 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
-from musiclib.score.io.sheet import TIE_START, TIE_STOP, Bar, Sheet, Staff
+from musiclib.score.io.sheet import (
+    DYNAMIC_VELOCITIES,
+    TIE_START,
+    TIE_STOP,
+    Bar,
+    Melisma,
+    Sheet,
+    Staff,
+)
+from musiclib.score.io.text import plain_text
 from musiclib.score.model import EPSILON_QUARTERS
-from musiclib.score.theory import LETTER_SEMITONES, Key, Meter
+from musiclib.score.theory import (
+    LETTER_FIFTHS,
+    LETTER_SEMITONES,
+    MODE_FIFTHS,
+    Key,
+    Meter,
+    mode_named,
+)
 
+_LYRICS = ("**text", "**silbe")
 _LONG_VALUES = {"0": 8.0, "00": 16.0, "000": 32.0}
 
 
-def read_kern(text: str, limits: Limits) -> Iterator[Sheet]:
-    """Yield each piece in the file."""
-    piece = _Piece()
-    for number, line in enumerate(text.splitlines(), 1):
-        if line.startswith("**") and piece.is_finished:
+def read_kern(text: str, limits: Limits) -> Iterator[Sheet | MusiclibError]:
+    """Yield each piece in the file, or what is wrong with it."""
+    piece: _Piece | None = _Piece()
+    for number, line in enumerate(text.split("\n"), 1):
+        if piece and piece.is_finished and line.startswith(("**", "!!!!SEGMENT")):
             yield piece.finish()
             piece = _Piece()
+        if not piece:  # the rest of a faulty piece is passed over
+            piece = _Piece() if set(line.split()) == {"*-"} else None
+            continue
         try:
             piece.read_line(line.rstrip())
-        except (ValueError, ArithmeticError) as error:
-            raise MusiclibError(f"Line {number} is not valid kern, or is cut short.") from error
-        limits.check_notes(len(piece.sheet.notes) + len(piece.sheet.bars))
-    if not piece.is_finished:
-        raise MusiclibError("Its kern is cut short: the closing line of *- is missing.")
-    yield piece.finish()
+        except (ValueError, ArithmeticError):
+            yield MusiclibError(f"Line {number} is not valid kern, or is cut short.")
+            piece = None
+        else:
+            limits.check_size(len(piece.sheet.notes), len(piece.sheet.bars) - 1)
+    if piece and piece.is_finished:
+        yield piece.finish()
+    elif piece and piece.spines:
+        yield MusiclibError("Its kern is cut short: the closing line of *- is missing.")
 
 
 @dataclass
 class _Spine:
     staff: int | None  # None for lyrics, dynamics, drums and the like
+    kind: str = "**kern"
     end_quarters: float = 0.0  # when its last note or rest ends, from the start of the bar
+    melisma: Melisma = field(default_factory=Melisma)
+
+
+class _Note(NamedTuple):
+    duration_quarters: float  # 0 for a grace note
+    pitch: int | None  # None for a rest
+    spelling: int
+    tie: int
 
 
 class _Piece:
@@ -44,6 +77,7 @@ class _Piece:
         self.sheet = Sheet(bars=[Bar()])
         self.spines: list[_Spine] = []
         self.is_finished = False
+        self.has_markings = False
         self.time = 0.0
         self.section_starts: dict[str, int] = {}
         self.section_order: list[str] = []
@@ -51,7 +85,7 @@ class _Piece:
     def read_line(self, line: str) -> None:
         tokens = re.split(r"\t+", line)
         if title := re.match(r"!!! ?OTL[^:]*:(.*)", line):
-            self.sheet.title = self.sheet.title or title[1].strip()
+            self.sheet.title = self.sheet.title or plain_text(title[1])
         elif not line or line.startswith("!") or self.is_finished:
             return
         elif not self.spines:
@@ -73,7 +107,8 @@ class _Piece:
 
     def _open(self, token: str) -> _Spine:
         if token != "**kern":
-            return _Spine(None)
+            self.has_markings |= token in ("**dynam", *_LYRICS)
+            return _Spine(None, token)
         index = len(self.sheet.staves)
         self.sheet.staves.append(Staff(f"Spine {index + 1}", 0, rank=-index))  # the bass is first
         return _Spine(index)
@@ -93,34 +128,52 @@ class _Piece:
         self.sheet.bars[-1].starts_repeat |= bool(re.search(r"[|!]:", token))
 
     def _play(self, tokens: list[str]) -> None:
-        ends = []
+        bar = len(self.sheet.bars) - 1
+        if self.has_markings:
+            self._read_markings(tokens, bar)
+        ends, has_notes = [], False
         for spine, token in zip(self.spines, tokens, strict=True):
             if spine.staff is not None and token != ".":
-                notes = _chord(token)
-                spine.end_quarters = self.time + notes[0][0]
+                notes, has_notes = _chord(token), True
+                spine.end_quarters = self.time + notes[0].duration_quarters
                 ends.append(spine.end_quarters)
-                for duration, pitch, tie in notes:
-                    if duration and pitch is not None:
-                        bar = len(self.sheet.bars) - 1
+                for duration, pitch, spelling, tie in notes:
+                    if pitch is None:
+                        spine.melisma.rest()
+                    elif duration:
                         self.sheet.notes.add(
                             bar=bar,
                             onset_quarters=self.time,
                             duration_quarters=duration,
                             pitch=pitch,
                             part=spine.staff,
+                            spelling=spelling,
+                            sung=bar <= spine.melisma.last_bar,
                             tie=tie,
                         )
             elif spine.end_quarters > self.time + EPSILON_QUARTERS:
                 ends.append(spine.end_quarters)
-        if any(s.staff is not None and t != "." for s, t in zip(self.spines, tokens, strict=True)):
+        if has_notes:
             self.time = min(ends)
+
+    def _read_markings(self, tokens: list[str], bar: int) -> None:
+        """Take in dynamics, and syllables, which belong to the nearest staff on their left."""
+        singer = None
+        for spine, token in zip(self.spines, tokens, strict=True):
+            if spine.staff is not None:
+                singer = singer if singer and singer.staff == spine.staff else spine
+            elif spine.kind == "**dynam":
+                level = DYNAMIC_VELOCITIES.get(token.strip("<>[]()X "), 0)
+                self.sheet.set_dynamic(0, bar, self.time, level)
+            elif singer and spine.kind in _LYRICS and any(map(str.isalpha, token)):
+                singer.melisma.start(bar, within_word=token.endswith("-"))
 
     def _interpret(self, tokens: list[str]) -> None:
         spines: list[_Spine] = []
         for index, (spine, token) in enumerate(zip(self.spines, tokens, strict=True)):
             before = tokens[index - 1] if index else ""
             if token == "*^":
-                spines += [spine, replace(spine)]
+                spines += [spine, replace(spine, melisma=Melisma())]
             elif token == "*+":
                 spines += [spine, _Spine(None)]
             elif token == before == "*x":
@@ -140,11 +193,11 @@ class _Piece:
         elif tempo := re.match(r"\*MM(\d+(\.\d+)?)", token):
             sheet.bars[-1].set_tempo(self.time, float(tempo[1]))
         elif token.startswith("*k["):
-            sheet.bars[-1].sharps = token.count("#") - token.count("-")
-        elif (key := re.fullmatch(r"\*([A-Ga-g][#-]?):", token)) and not sheet.notes:
-            sheet.known_key = Key.parse(key[1] + "m" * key[1].islower())
+            sheet.bars[-1].sharps = _alteration(token)
+        elif key := re.fullmatch(r"\*([A-Ga-g])([#-]?):([a-z]{3})?", token):
+            self._set_key(*key.groups(""))
         elif token.startswith('*I"'):
-            staff.name = token[3:] or staff.name
+            staff.name = plain_text(token[3:]) or staff.name
         elif token == "*clefX":
             spine.staff = None
         elif token.startswith("*>["):
@@ -153,22 +206,35 @@ class _Piece:
             self._end_bar()
             self.section_starts.setdefault(token[2:], len(sheet.bars) - 1)
 
+    def _set_key(self, letter: str, accidental: str, mode_name: str) -> None:
+        mode = mode_named(mode_name) or ("minor" if letter.islower() else "major")
+        sharps = LETTER_FIFTHS[letter.upper()] + 7 * _alteration(accidental) - MODE_FIFTHS[mode]
+        if not self.sheet.notes:
+            self.sheet.known_key = Key.of_signature(sharps, mode)
+        if self.sheet.bars[-1].sharps == sharps:
+            self.sheet.bars[-1].mode = mode
+
+
+def _alteration(token: str) -> int:
+    return token.count("#") - token.count("-")
+
 
 @lru_cache(maxsize=4096)
-def _chord(token: str) -> tuple[tuple[float, int | None, int], ...]:
-    """The (duration, pitch, tie flags) of each note. Rests lack pitch; grace notes, length."""
+def _chord(token: str) -> tuple[_Note, ...]:
+    """The notes or the rest in a token."""
     notes, duration = [], 0.0
     for note in token.split() or [""]:
         if value := re.search(r"(\d+)(?:%(\d+))?", note):
             plain = _LONG_VALUES.get(value[1]) or 4 * int(value[2] or 1) / int(value[1])
             duration = plain * (2 - 0.5 ** note.count("."))
-        pitch = None
+        pitch, spelling = None, 0
         if (name := re.search(r"([A-Ga-g])\1*", note)) and "r" not in note.lower():
             octave = 4 + len(name[0]) if name[0].islower() else 5 - len(name[0])
             pitch = 12 * octave + LETTER_SEMITONES[name[1].upper()]
-            pitch += note.count("#") - note.count("-")
+            pitch += _alteration(note)
+            spelling = LETTER_FIFTHS[name[1].upper()] + 7 * _alteration(note)
             if not 0 <= pitch <= 127:
                 raise ValueError(note)
         tie = TIE_START * ("[" in note or "_" in note) | TIE_STOP * ("]" in note or "_" in note)
-        notes.append((0.0 if "q" in note.lower() else duration, pitch, tie))
+        notes.append(_Note(0.0 if "q" in note.lower() else duration, pitch, spelling, tie))
     return tuple(notes)

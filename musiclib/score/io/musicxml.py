@@ -1,8 +1,6 @@
-"""Reading MusicXML, partwise or timewise, plain or compressed, one bar in memory at a time."""
+"""Reading MusicXML, partwise or timewise, one bar in memory at a time."""
 
-import io
-import zipfile
-import zlib
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -16,56 +14,26 @@ from musiclib.score.io.sheet import Sheet
 _ROOTS = ("score-partwise", "score-timewise")
 _BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}
 _PROGRAMS = {str(program + 1): program for program in range(128)}  # MusicXML counts from 1
+# MuseScore wrote <cue/> on every small note until version 3.6, and since then only on silent ones.
+_CUES_ARE_SMALL_NOTES = re.compile(r"MuseScore ([0-2]\.|3\.[0-5]\b)")
+_OTHER_ROOTS = {
+    "museScore": "It is a MuseScore file; in MuseScore, export it as MusicXML.",
+    "opus": "It only lists other MusicXML files; open those, or a zip of them all.",
+}
 _CHUNK_BYTES = 1 << 16
-_LARGEST_BAR_BYTES = 10_000_000  # a bar's tree takes up to thirty times its text
+_LARGEST_BAR_BYTES = 2_500_000  # a bar's tree takes up to thirty times its text
 _PLACEHOLDER_TITLES = ("", "Music21 Fragment", "Untitled score", "Untitled Score", "Title")
 
 
-def read_musicxml(content: bytes, limits: Limits) -> Sheet:
-    """The sheet in a ``.musicxml`` file. No file or address that the XML names is opened."""
-    return _read(io.BytesIO(content.lstrip()), limits)
-
-
-def read_compressed_musicxml(content: bytes, limits: Limits) -> Sheet:
-    """The sheet in an ``.mxl`` archive."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            member = _score_member(archive)
-            limits.check_score_bytes(member.file_size)
-            with archive.open(member) as file:
-                return _read(file, limits)
-    except MusiclibError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise MusiclibError("Its archive is damaged, cut short or locked by a password.") from error
-
-
-def _score_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = {each.filename: each for each in archive.infolist()}
-    named = []
-    if container := members.get("META-INF/container.xml"):
-        with archive.open(container) as file:
-            tree = etree.HTML(file.read(_CHUNK_BYTES) or b"<none/>")
-        named = [] if tree is None else [each.get("full-path") for each in tree.iter("rootfile")]
-    plain = [
-        name
-        for name in members
-        if name.lower().endswith((".xml", ".musicxml"))
-        and not any(folder in name for folder in ("META-INF/", "__MACOSX/"))
-    ]
-    for name in named + plain:
-        if name in members:
-            return members[name]
-    raise MusiclibError("It is an archive with no MusicXML score inside.")
-
-
-def _read(file: IO[bytes], limits: Limits) -> Sheet:
+def read_musicxml(file: IO[bytes], limits: Limits) -> Sheet:
+    """The sheet in a MusicXML stream. No file or address that the XML names is opened."""
     sheet = Sheet()
     parts: dict[str, PartReader] = {}
     entries: dict[str | None, Element] = {}
     for count, (root, bar) in enumerate(_bars(file)):
         if not parts:
             sheet.title = _title(root)
+            software = " ".join(each.text or "" for each in root.iter("software"))
             entries = {each.get("id"): each for each in root.iter("score-part")}
         holder = bar if bar.tag == "part" else bar.getparent()
         part_id = "" if holder is None else holder.get("id", "")
@@ -73,20 +41,26 @@ def _read(file: IO[bytes], limits: Limits) -> Sheet:
             entry = entries.get(part_id, etree.Element("score-part"))
             name = _text(entry, "part-name") or f"Part {len(parts) + 1}"
             program = _PROGRAMS.get(_text(entry, "midi-instrument/midi-program"))
-            parts[part_id] = PartReader(sheet, name, instrument=len(parts), program=program)
+            parts[part_id] = PartReader(
+                sheet,
+                name,
+                instrument=len(parts),
+                program=program,
+                cues_are_small_notes=bool(_CUES_ARE_SMALL_NOTES.search(software)),
+            )
         try:
             parts[part_id].read_bar(bar)
         except (ValueError, KeyError, ArithmeticError) as error:
             number = parts[part_id].bar_index + 1
             raise MusiclibError(f"Bar {number} has a pitch or length that is not valid.") from error
-        limits.check_notes(max(len(sheet.notes), count))
+        limits.check_size(len(sheet.notes), count)
     return sheet
 
 
 def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
     """Yield the root, and each bar of each part; then free that bar."""
     parser = etree.XMLPullParser(
-        tag=("measure", "part"),
+        tag=("measure", "part", "programVersion"),  # the last is near the top of a MuseScore file
         remove_blank_text=True,
         remove_comments=True,
         remove_pis=True,
@@ -94,10 +68,11 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
         no_network=True,
         load_dtd=False,
     )
-    root, unread_bytes = None, 0
+    root, unread_bytes, is_started = None, 0, False
     try:
         while chunk := file.read(_CHUNK_BYTES):
-            parser.feed(chunk)
+            parser.feed(chunk if is_started else chunk.lstrip())
+            is_started = is_started or not chunk.isspace()
             unread_bytes += len(chunk)
             for _, element in parser.read_events():
                 assert isinstance(element, Element)
@@ -107,7 +82,7 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
                 element.clear()
                 unread_bytes = 0
             if unread_bytes > _LARGEST_BAR_BYTES:
-                raise MusiclibError("It holds more than 10 MB of XML without the end of a bar.")
+                raise MusiclibError("It holds too much XML without the end of a bar.")
     except etree.XMLSyntaxError as error:
         if "encoding" in error.msg.lower():
             raise MusiclibError(
@@ -123,7 +98,8 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
 
 def _checked_root(root: Element) -> Element:
     if root.tag not in _ROOTS:
-        raise MusiclibError("It is XML of another kind, not a MusicXML score.")
+        other_kind = "It is XML of another kind, not a MusicXML score."
+        raise MusiclibError(_OTHER_ROOTS.get(root.tag, other_kind))
     return root
 
 

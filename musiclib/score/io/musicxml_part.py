@@ -23,6 +23,7 @@ from musiclib.score.theory import (
     LETTER_SEMITONES,
     NOTE_VALUE_QUARTERS,
     Meter,
+    fifths_in,
     mode_named,
 )
 
@@ -45,11 +46,20 @@ _NEARLY_THE_DOWNBEAT_QUARTERS = 0.05
 class PartReader:
     """Follows one part from bar to bar, with the settings that carry over."""
 
-    def __init__(self, sheet: Sheet, name: str, *, instrument: int, program: int | None) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        name: str,
+        *,
+        instrument: int,
+        program: int | None,
+        cues_are_small_notes: bool,
+    ) -> None:
         self.sheet = sheet
         self.name = name
         self.instrument = instrument
         self.program = program
+        self.cues_are_small_notes = cues_are_small_notes
         self.bar_index = -1
         self.divisions = 1.0
         self.own_meter: Meter | None = None  # set while it differs from the other parts'
@@ -71,7 +81,8 @@ class PartReader:
         if self.own_meter and bar.meter:
             self._set_meter(self.own_meter, bar)
         time = onset = filled = padded = 0.0
-        sung = False
+        sung = is_silent = False
+        resting = None
         for element in measure:
             tag = element.tag
             if tag == "note":
@@ -84,8 +95,14 @@ class PartReader:
                     time = max(0.0, time + duration)
                 if self.melismas or "lyric" in fields:
                     sung = self._follow_lyrics(fields)
+                if "cue" in fields:
+                    is_silent = not self.cues_are_small_notes or element.get("print-object") == "no"
+                    resting = _resting_staves(measure) if resting is None else resting
+                    is_silent |= element.findtext("staff") in resting
+                elif is_silent and not (self.cues_are_small_notes and "chord" in fields):
+                    is_silent = False
                 if "step" in fields:
-                    if duration and "cue" not in fields:
+                    if duration and not is_silent:
                         self._add_note(fields, onset, duration, sung)
                 elif not onset and _is_whole_bar_rest(fields):
                     bar.rest_quarters = max(bar.rest_quarters, duration)
@@ -199,7 +216,7 @@ class PartReader:
             semitones = round(float(transpose.findtext("chromatic") or 0))
             fifths = 7 * semitones - 12 * round(float(transpose.findtext("diatonic") or 99))
             if abs(fifths) > 7:  # the steps are missing, or do not go with the semitones
-                fifths = (7 * semitones + 6) % 12 - 6
+                fifths = fifths_in(semitones)
             semitones += 12 * int(transpose.findtext("octave-change") or 0)
             staff = transpose.get("number", _ALL_STAVES)
             self.transpositions = self.transpositions if staff else {}
@@ -270,6 +287,16 @@ class PartReader:
                         bar.signs |= sign
                 bar.segno_name = mark.get("segno", bar.segno_name)
                 bar.dal_segno_name = mark.get("dalsegno", bar.dal_segno_name)
+
+
+def _resting_staves(measure: Element) -> set[str | None]:
+    """The staves that show a whole bar's rest. Small notes beside one are another player's."""
+    return {
+        note.findtext("staff")
+        for note in measure.iterfind("note[rest]")
+        if note.get("print-object") != "no"
+        and (note.find("type") is None or note.find("rest[@measure='yes']") is not None)
+    }
 
 
 def _velocity(percent: str) -> int:

@@ -75,8 +75,8 @@ def _bounded_order(sheet: Sheet, note_counts: list[int], limits: Limits) -> list
     for section in sheet.form or [range(len(sheet.bars))]:
         for index in playing_order(sheet.bars[section.start : section.stop]):
             order.append(section[index])
-            notes += note_counts[section[index]] or 1
-            limits.check_notes(notes)
+            notes += note_counts[section[index]]
+            limits.check_size(notes, len(order))
     return order
 
 
@@ -202,16 +202,15 @@ def _key_signatures(
 
 def _tempos(bars: Sequence[Bar], order: list[int], starts: list[float]) -> tuple[Tempo, ...]:
     """Tempo changes as played: a bar has the tempo in force where it is written."""
-    bpm = next((bar.bpm_at[min(bar.bpm_at)] for bar in bars if bar.bpm_at), DEFAULT_TEMPO_BPM)
-    changes = []
-    for bar in bars:
-        changes.append(sorted(({0.0: bpm} | bar.bpm_at).items()))
-        bpm = changes[-1][-1][1]
+    marked = (bar.tempos for bar in bars if bar.tempos)
+    opening = next((tempos[min(tempos)] for tempos in marked), DEFAULT_TEMPO_BPM)
+    bpm = opening
+    closing = [bpm := bar.tempos[max(bar.tempos)] if bar.tempos else bpm for bar in bars]
     tempos: list[Tempo] = []
     for index, start in zip(order, starts, strict=True):
-        for offset, bpm in changes[index]:
+        changes = {0.0: closing[index - 1] if index else opening} | (bars[index].tempos or {})
+        for offset, bpm in sorted(changes.items()):
             if not tempos or bpm != tempos[-1].bpm:
-                tempos.append(
-                    Tempo(max(start + offset, tempos[-1].start_quarters) if tempos else 0.0, bpm)
-                )
+                time = max(start + offset, tempos[-1].start_quarters) if tempos else 0.0
+                tempos.append(Tempo(time, bpm))
     return tuple(tempos) or (Tempo(),)

@@ -122,6 +122,8 @@ def _passages(bars: Sequence[Bar]) -> dict[int, _Passage]:
         if bars[index].starts_repeat:
             open_starts.append(index)
         endings = groups.get(index, [])
+        if bars[index].starts_section and not endings:
+            after_last = index
         closing = range(index, endings[-1].bars.stop if endings else index + 1)
         if any(bars[i].repeat_times or (endings and bars[i].signs & _JUMPS) for i in closing):
             start = open_starts.pop() if open_starts else after_last

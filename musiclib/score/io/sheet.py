@@ -75,7 +75,8 @@ class Bar:
     meter: Meter | None = None  # set where it changes
     sharps: int | None = None  # the key signature, set where it changes
     mode: str = ""  # of that signature, if it is named
-    bpm_at: dict[float, float] = field(default_factory=dict)  # by quarters into the bar
+    tempos: dict[float, float] | None = None  # in bpm, by quarters into the bar
+    starts_section: bool = False  # an end repeat with no start goes back no further
     starts_repeat: bool = False
     repeat_times: int = 0  # how often the passage that ends here is played; 0 without a repeat
     repeats_after_jump: bool = False
@@ -88,7 +89,8 @@ class Bar:
     def set_tempo(self, offset_quarters: float, bpm: float) -> None:
         """Change the tempo, unless it is one that nobody could play."""
         if TEMPO_RANGE_BPM[0] <= bpm <= TEMPO_RANGE_BPM[1]:
-            self.bpm_at[offset_quarters] = bpm
+            self.tempos = self.tempos or {}
+            self.tempos[offset_quarters] = bpm
 
 
 @dataclass(slots=True)

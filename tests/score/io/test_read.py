@@ -53,7 +53,8 @@ BAD = {
     "no pitched notes": musicxml([note("z")]),
     "bar 2 has a pitch": musicxml([note("C"), note("H")]),
     "archive is damaged, cut short": SAMPLES[".mxl"][:-40],
-    "no MusicXML score inside": archive("song.mscx", [b"<museScore/>"]),
+    "no score inside": archive("song.docx", [b"words"]),
+    "MuseScore file": archive("song.mscx", [b"<museScore/>"]),
     "MIDI data is cut short": SAMPLES[".mid"][:-9],
     "PNG data is damaged or cut short": SAMPLES[".png"][:-45],
     "not a song image": picture((640, 480), "blue"),
@@ -120,7 +121,7 @@ def test_a_folder_goes_on_past_a_bad_file_and_is_cached(tmp_path, monkeypatch):
     (tmp_path / "bad.xml").unlink()
     (tmp_path / "good.mxl").write_text(musicxml([note("D")]))
     assert [rows(score) for score in read_scores([tmp_path])] == [rows(first[0]), [(0, 4, 62)]]
-    monkeypatch.setattr(batch, "parse_scores", None)
+    monkeypatch.setattr(batch, "parse_pieces", None)
     assert len(read_scores([tmp_path])) == 2
 
 
