@@ -1,8 +1,10 @@
 """Turning a score into any kind of file: picture, notation or sound."""
 
+from os import PathLike
 from pathlib import PurePath
 
-from musiclib.audio.synth import SAMPLE_RATE, midi_program, synthesize
+from musiclib.audio.encode import encode
+from musiclib.audio.synth import SAMPLE_RATE, midi_program, sound_blocks
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, check_output, replace_file
 from musiclib.limits import COMMAND_LIMITS, Limits
@@ -31,11 +33,32 @@ def file_bytes(
     instrument: str = "Piano",
     limits: Limits = COMMAND_LIMITS,
 ) -> bytes:
-    """The score, at the pitch given, in the format that ``suffix`` names."""
-    if suffix in SOUND_SUFFIXES:
-        from musiclib.audio.encode import encode
+    """Write a score as the content of a file of any kind, at the pitch given.
 
-        return encode(synthesize(score, instrument=instrument), SAMPLE_RATE, suffix)
+    Parameters
+    ----------
+    score : Score
+    suffix : {".png", ".mid", ".musicxml", ".mxl", ".wav", ".mp3"}
+    polyphonic, enlarged : bool
+        For a PNG: draw every voice, not the melody; draw each cell as a large square.
+    instrument : str
+        For MIDI and sound; one of ``musiclib.audio.synth.INSTRUMENTS``.
+    limits : Limits
+        Past these, a ``MusiclibError`` is raised before much time or memory is spent.
+
+    Returns
+    -------
+    bytes
+
+    Examples
+    --------
+    >>> file_bytes(Score.from_notes([(0, 1, 60)]), ".wav")[:4]
+    b'RIFF'
+    """
+    if suffix in SOUND_SUFFIXES:
+        return encode(
+            sound_blocks(score, instrument=instrument, limits=limits), SAMPLE_RATE, suffix
+        )
     return score_bytes(
         score,
         suffix,
@@ -47,15 +70,32 @@ def file_bytes(
 
 
 def write_score(
-    score: Score, path: StrPath, *, polyphonic: bool = False, instrument: str = "Piano"
+    score: Score,
+    path: StrPath,
+    *,
+    polyphonic: bool = False,
+    enlarged: bool = False,
+    instrument: str = "Piano",
 ) -> None:
-    """Replace the file at ``path`` with the score, in the format of its suffix.
+    """Write a score to a file, at the pitch given, in the format of the file's suffix.
 
-    A PNG shows the melody, or every voice if ``polyphonic``. Other formats keep every voice.
+    Parameters
+    ----------
+    score : Score
+    path : path
+        Ends in .png, .mid, .musicxml, .mxl, .wav or .mp3. It is replaced whole or not at all.
+    polyphonic, enlarged, instrument
+        As in ``file_bytes``. Formats other than PNG always keep every voice.
+
+    Examples
+    --------
+    >>> write_score(Score.from_notes([(0, 1, 60)]), "c.wav", instrument="Flute")  # doctest: +SKIP
     """
-    replace_file(
-        path, file_bytes(score, output_suffix(path), polyphonic=polyphonic, instrument=instrument)
+    suffix = output_suffix(path)
+    content = file_bytes(
+        score, suffix, polyphonic=polyphonic, enlarged=enlarged, instrument=instrument
     )
+    replace_file(path, content)
 
 
 def convert_file(
@@ -63,20 +103,35 @@ def convert_file(
     target: StrPath,
     *,
     polyphonic: bool = False,
+    enlarged: bool = False,
     key: Key | str | None = None,
     part: int | None = None,
     instrument: str = "Piano",
 ) -> None:
-    """Write a score, or the one in a file, to a file: one ``part`` (counted from 0) or of all.
+    """Write a score, or the one in a file, to another file, as ``musiclib convert`` does.
 
-    The music is moved to ``key`` if one is given. Otherwise a PNG is in C, and other formats keep
-    the piece's own key.
+    Parameters
+    ----------
+    source : path or Score
+    target : path
+        It may not be ``source``.
+    key : Key or str, optional
+        Move the music to this key's signature. Without it, a PNG is in C, and other formats keep
+        the piece's own key.
+    part : int, optional
+        Keep only this part, counted from 0.
+    polyphonic, enlarged, instrument
+        As in ``file_bytes``.
+
+    Examples
+    --------
+    >>> convert_file("song.mxl", "voice.mid", part=0, key="D major")  # doctest: +SKIP
     """
     is_image = output_suffix(target) == ".png"
-    check_output(target, [] if isinstance(source, Score) else [source])
-    score = source if isinstance(source, Score) else read_score(source)
+    check_output(target, [source] if isinstance(source, str | PathLike) else [])
+    score = read_score(source)
     if part is not None:
         score = score.only_part(part)
     if key or is_image:
         score = score.in_key(key) if key else score.in_c()
-    write_score(score, target, polyphonic=polyphonic, instrument=instrument)
+    write_score(score, target, polyphonic=polyphonic, enlarged=enlarged, instrument=instrument)

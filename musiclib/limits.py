@@ -1,4 +1,4 @@
-"""How much input is accepted. Pages share a small server, so they take less than commands."""
+"""How much is read and written. Pages share a small server, so they take less than commands."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from musiclib.errors import MusiclibError
 MEGABYTE = 1_000_000
 
 _PIXELS_A_NOTE = 50
+_FREE_BARS, _BARS_A_NOTE = 20_000, 10  # in notation: allowed to any score, and for each note
+_MOST_VOICES = 64  # on average, through the longest sound
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,31 @@ class Limits:
         """Refuse a picture of ``count`` pixels if that is too many."""
         if count > (limit := _PIXELS_A_NOTE * self.notes):
             raise MusiclibError(f"Its picture is larger than the limit of {limit:,} pixels.")
+
+    def check_notation(self, notes: int, staff_bars: int, ties: int) -> None:
+        """Refuse notation that is out of all proportion to its notes, or simply too long.
+
+        ``staff_bars`` counts each bar once for each staff, and ``ties`` those across barlines.
+        """
+        if staff_bars > self.notes or staff_bars + ties > _FREE_BARS + _BARS_A_NOTE * notes:
+            raise MusiclibError(
+                f"This music would take {staff_bars:,} bars, too many to write as notation."
+            )
+
+    def check_written_bytes(self, size: int) -> None:
+        """Refuse to go on writing a score. It may be twice as large as one that is read."""
+        if size > 2 * self.score_bytes:
+            limit_mb = 2 * self.score_bytes // MEGABYTE
+            raise MusiclibError(f"This notation would be larger than the limit of {limit_mb} MB.")
+
+    def check_sound(self, length_s: float, all_notes_s: float) -> None:
+        """Refuse sound that is too long, or has too many notes held at once to be mixed soon."""
+        if length_s > self.audio_s:
+            minutes = self.audio_s // 60
+            limit = f"{minutes // 60} hours" if minutes >= 120 else f"{minutes} minutes"
+            raise MusiclibError(f"This music would play for longer than the limit of {limit}.")
+        if all_notes_s > _MOST_VOICES * self.audio_s:
+            raise MusiclibError("This music holds too many notes at once to be played.")
 
     def check_beats(self, count: float) -> None:
         """Refuse a length that no grid of bars and beats could be drawn for."""

@@ -12,6 +12,7 @@ from musiclib.errors import MusiclibError
 @click.argument("source", metavar="IN")
 @click.argument("target", metavar="OUT")
 @click.option("--polyphonic", is_flag=True, help="Draw every voice in a PNG, not the melody alone.")
+@click.option("--large", is_flag=True, help="Draw each cell of a PNG as a square, to paint on.")
 @click.option(
     "--key", help='Move the music to this key, such as "G major". A PNG is otherwise in C.'
 )
@@ -24,6 +25,7 @@ def convert(
     source: str,
     target: str,
     polyphonic: bool,
+    large: bool,
     key: str | None,
     part: int | None,
     instrument: str,
@@ -52,6 +54,7 @@ def convert(
         chosen,
         target,
         polyphonic=polyphonic,
+        enlarged=large,
         key=key,
         part=part and part - 1,
         instrument=instrument,

@@ -81,7 +81,23 @@ DEFAULT_SET = "chorales"
 
 @cache
 def builtin_set(name: str = DEFAULT_SET) -> tuple[Score, ...]:
-    """The pieces of one of ``BUILTIN_SETS``."""
+    """Read one of the built-in sets.
+
+    Parameters
+    ----------
+    name : str
+        One of ``BUILTIN_SETS``.
+
+    Returns
+    -------
+    tuple of Score
+        Up to ``SET_SIZE`` pieces, no two of which set the same tune.
+
+    Examples
+    --------
+    >>> str(builtin_set("jigs")[0].meter)
+    '6/8'
+    """
     if name not in _SETS:
         raise MusiclibError(f"The built-in sets are {', '.join(BUILTIN_SETS)}.")
     return tuple(islice(_each_tune_once(_SETS[name]()), SET_SIZE))

@@ -110,7 +110,30 @@ class Score(NoteTable):
         tempo_bpm: float = DEFAULT_TEMPO_BPM,
         key: Key | str | None = None,
     ) -> Self:
-        """A one-part score from (onset, duration, pitch) rows."""
+        """Make a score of one part.
+
+        Parameters
+        ----------
+        notes : iterable of (float, float, int)
+            Each note's onset and duration in quarters, and its MIDI pitch.
+        title : str
+        meter : Meter or str
+        pickup_quarters : float
+            The time of the first downbeat.
+        tempo_bpm : float
+            Quarter notes a minute.
+        key : Key or str, optional
+            Estimated from the notes if it is not given.
+
+        Returns
+        -------
+        Score
+
+        Examples
+        --------
+        >>> Score.from_notes([(0, 1, 62), (1, 2, 66)], title="Up", meter="3/4", key="D major")
+        <Score 'Up': 2 notes, D major, 3/4>
+        """
         meter = Meter.parse(meter)
         onset, duration, pitch = np.array(list(notes), dtype=float).reshape(-1, 3).T
         downbeat = pickup_quarters - meter.bar_quarters if pickup_quarters else 0.0
@@ -128,6 +151,31 @@ class Score(NoteTable):
     def __repr__(self) -> str:
         parts = f" in {len(self.part_names)} parts" * (len(self.part_names) > 1)
         return f"<Score {self.title!r}: {len(self):,} notes{parts}, {self.key}, {self.meter}>"
+
+    def _repr_html_(self) -> str:
+        from musiclib.notebook import score_html
+
+        return score_html(self)
+
+    def to_music21(self) -> Any:
+        """The piece as a ``music21.stream.Score``, with its repeats written out.
+
+        >>> Score.from_notes([(0, 1, 70)], key="F major").to_music21().pitches[0].nameWithOctave
+        'B-4'
+        """
+        from musiclib.score.io.objects import music21_score
+
+        return music21_score(self)
+
+    def to_pretty_midi(self) -> Any:
+        """The piece as a ``pretty_midi.PrettyMIDI``, with an instrument for each part.
+
+        >>> float(Score.from_notes([(0, 3, 70)], tempo_bpm=60).to_pretty_midi().get_end_time())
+        3.0
+        """
+        from musiclib.score.io.objects import pretty_midi_object
+
+        return pretty_midi_object(self)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -129,7 +129,7 @@ def _without_prose(line: str, symbols: str) -> str:
     bare = " ".join(pieces[::2])
     if not oddities(bare):
         return line
-    if is_prose(bare, least=1) and not re.search(r":\||\|[]|:]|\|[\s\\]*$", bare):
+    if is_prose(bare, least=1) and not re.search(r":\||\|[]|:]|[|\\]\s*$", bare):
         return ""
     pieces[::2] = (re.sub(r"[^|\]:]+", quoted, piece) for piece in pieces[::2])
     return "".join(pieces)

@@ -5,13 +5,15 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
-from musiclib.limits import COMMAND_LIMITS, Limits
-from musiclib.score.io.write import score_bytes
-from musiclib.score.model import Score
+from musiclib.limits import COMMAND_LIMITS, MEGABYTE, Limits
+from musiclib.score.io.musicxml_writer import musicxml_chunks
+from musiclib.score.model import EPSILON_QUARTERS, Score
 
-_MOST_NOTES = 1200  # about a page
+_MOST_SYMBOLS, _MOST_BARS = 1500, 128  # about a page
 _OPTIONS = {
     "adjustPageHeight": True,
     "pageHeight": 60_000,
@@ -26,12 +28,30 @@ _TOOLKIT_IN_USE = threading.Lock()
 
 
 def engrave(score: Score, *, width: int = 2400, limits: Limits = COMMAND_LIMITS) -> str:
-    """Up to a page of the score, as SVG. ``width`` is in tenths of a millimetre."""
-    if len(score) > _MOST_NOTES:
-        score = score.select(score.onset_quarters <= score.onset_quarters[_MOST_NOTES])
-    # A held note could otherwise stretch the page over any number of empty bars.
-    unnamed = replace(score.first_bars(128), part_names=("",) * len(score.part_names))
-    musicxml = score_bytes(unnamed, ".musicxml", limits=limits).decode()
+    """Draw up to a page of a score as sheet music.
+
+    Parameters
+    ----------
+    score : Score
+    width : int
+        In tenths of a millimetre.
+    limits : Limits
+        Bounds the notation, which is never more than a page.
+
+    Returns
+    -------
+    str
+        An SVG picture.
+
+    Examples
+    --------
+    >>> engrave(Score.from_notes([(0, 1, 60), (1, 1, 64)])).count('class="note"')
+    2
+    """
+    if not len(score):
+        raise MusiclibError("There are no notes to write.")
+    limits = replace(limits, score_bytes=min(limits.score_bytes, MEGABYTE))
+    musicxml = b"".join(musicxml_chunks(_first_page(score), limits, with_names=False)).decode()
     with _TOOLKIT_IN_USE:
         toolkit = _toolkit()
         toolkit.setResourcePath(str(installed_folder("verovio") / "data"))
@@ -40,6 +60,20 @@ def engrave(score: Score, *, width: int = 2400, limits: Limits = COMMAND_LIMITS)
             _toolkit.cache_clear()  # it can crash if used after a failed load
             raise MusiclibError("This music cannot be shown as sheet music.")
         return toolkit.renderToSVG(1)
+
+
+def _first_page(score: Score) -> Score:
+    """The opening bars, up to a page's worth of notes, ties and rests."""
+    opening = score.select(np.arange(min(len(score), 2 * _MOST_SYMBOLS))).first_bars(_MOST_BARS)
+    if not len(opening):
+        raise MusiclibError(f"Nothing sounds in its first {_MOST_BARS} bars.")
+    bar_ends = np.append(opening.bar_starts_quarters()[1:], np.inf)
+    begun = np.searchsorted(opening.onset_quarters, bar_ends - EPSILON_QUARTERS)
+    ended = np.searchsorted(np.sort(opening.end_quarters), bar_ends + EPSILON_QUARTERS)
+    symbols = begun + np.cumsum(begun - ended + len(np.unique(opening.part)))
+    bars = max(np.searchsorted(symbols, _MOST_SYMBOLS), np.argmax(begun > 0) + 1)
+    opening = opening.first_bars(int(bars))
+    return opening.select(np.arange(min(len(opening), _MOST_SYMBOLS)))
 
 
 @cache

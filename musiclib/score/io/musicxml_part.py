@@ -9,6 +9,7 @@ from musiclib.score.io.sheet import (
     DYNAMIC_VELOCITIES,
     TIE_START,
     TIE_STOP,
+    VELOCITY_A_PERCENT,
     Bar,
     Melisma,
     Sheet,
@@ -39,7 +40,6 @@ _SOUND_SIGNS = {
     "dalsegno": Sign.DAL_SEGNO,
 }
 _ALL_STAVES = ""
-_VELOCITY_A_PERCENT = 0.9  # MusicXML counts loudness in percent of a forte
 _NEARLY_THE_DOWNBEAT_QUARTERS = 0.05
 
 
@@ -302,7 +302,7 @@ def _resting_staves(measure: Element) -> set[str | None]:
 def _velocity(percent: str) -> int:
     """The velocity for a ``dynamics`` attribute, or 0 if that is not a loudness."""
     number = re.match(r"\s*\d{1,3}(\.\d*)?", percent)
-    return min(round(float(number[0]) * _VELOCITY_A_PERCENT), 127) if number else 0
+    return min(round(float(number[0]) * VELOCITY_A_PERCENT), 127) if number else 0
 
 
 def _is_whole_bar_rest(fields: dict[str, Element]) -> bool:

@@ -1,196 +1,267 @@
-"""Writing MusicXML."""
+"""Writing MusicXML, a bar at a time, so that no tree of the whole score is ever held."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
+from html import escape
 from itertools import groupby
 
 import numpy as np
-from lxml import etree
 
-from musiclib.score.io.musicxml_part import Element
-from musiclib.score.io.notation import (
-    Grid,
-    Symbol,
-    bar_grid,
-    spelling,
-    staves,
-    tuplet_span,
-    voices_by_bar,
-)
+from musiclib.errors import MusiclibError
+from musiclib.limits import Limits
+from musiclib.score.io.sheet import DYNAMIC_VELOCITIES, VELOCITY_A_PERCENT
 from musiclib.score.model import Score
-from musiclib.score.theory import NOTE_VALUE_QUARTERS, Key, signature_alterations
+from musiclib.score.notation.layout import WHOLE_BAR, Symbol, bar_grid, voices_by_bar
+from musiclib.score.notation.spelling import letter_and_octave, spellings
+from musiclib.score.notation.staves import Clef, Staff, clefs, staves
+from musiclib.score.notation.values import Value, beams, brackets
+from musiclib.score.notes import DEFAULT_VELOCITY
+from musiclib.score.theory import signature_alterations
 
-_DOCTYPE = (
+_OPENING = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n'
     '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" '
-    '"http://www.musicxml.org/dtds/partwise.dtd">'
+    '"http://www.musicxml.org/dtds/partwise.dtd">\n<score-partwise version="4.0">\n'
 )
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
+_DYNAMIC_MARKS = {level: mark for mark, level in reversed(DYNAMIC_VELOCITIES.items())}
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_MOST_STAVES = 256
 
 
-def musicxml_bytes(score: Score) -> bytes:
-    """The score as partwise MusicXML, with repeats written out."""
-    root = etree.Element("score-partwise", version="4.0")
-    _add(root, "movement-title", _NOT_IN_XML.sub(" ", score.title))
-    _add(_add(_add(root, "identification"), "encoding"), "software", "Musiclib")
-    part_list = _add(root, "part-list")
-    grid = bar_grid(score)
-    for number, (name, staff) in enumerate(staves(score), 1):
-        entry = _add(part_list, "score-part", id=f"P{number}")
-        _add(entry, "part-name", _NOT_IN_XML.sub(" ", name))
-        _write_part(_add(root, "part", id=f"P{number}"), staff, grid, with_tempos=number == 1)
-    return etree.tostring(
-        root, xml_declaration=True, encoding="UTF-8", doctype=_DOCTYPE, pretty_print=True
-    )
+def musicxml_chunks(score: Score, limits: Limits, *, with_names: bool = True) -> Iterator[bytes]:
+    """Yield the score as partwise MusicXML, with repeats written out."""
+    found = staves(score)
+    if len(found) > _MOST_STAVES:
+        raise MusiclibError(f"Notation holds up to {_MOST_STAVES} parts; write it as MIDI.")
+    limits.check_beats(score.length_in_beats)
+    bar_starts = score.bar_starts_quarters()
+    first, last = np.searchsorted(bar_starts, [score.onset_quarters, score.end_quarters])
+    limits.check_notation(len(score), len(bar_starts) * len(found), int(np.sum(last - first)))
+    size = 0
+    for text in _Writer(score).document(found, with_names):
+        chunk = text.encode()
+        limits.check_written_bytes(size := size + len(chunk))
+        yield chunk
 
 
-def _add(parent: Element, tag: str, text: object = None, /, **attributes: str) -> Element:
-    element = etree.SubElement(parent, tag, attributes)
-    element.text = None if text is None else str(text)
-    return element
+def _tag(name: str, content: object, attributes: str = "") -> str:
+    return f"<{name}{attributes}>{content}</{name}>"
 
 
-def _add_group(parent: Element, tag: str, children: dict[str, object]) -> Element:
-    group = _add(parent, tag)
-    for child, text in children.items():
-        _add(group, child, text)
-    return group
+def _tags(**contents: object) -> str:
+    return "".join(_tag(name.replace("_", "-"), content) for name, content in contents.items())
 
 
-def _write_part(part: Element, staff: Score, grid: Grid, *, with_tempos: bool) -> None:
-    tempos = defaultdict(list)
-    for tempo in staff.tempos if with_tempos else ():
-        start = grid.ticks(tempo.start_quarters)
-        tempos[bisect_right(grid.edges_ticks, start) - 1].append((start, tempo.bpm))
-    has_pickup = grid.edges_ticks[0] < 0
-    for index, voices in enumerate(voices_by_bar(staff, grid)):
-        measure = _add(part, "measure", number=str(index + 1 - has_pickup))
-        if has_pickup and index == 0:
-            measure.set("implicit", "yes")
-        _write_attributes(measure, staff, grid, index)
-        bar_start = max(0, grid.edges_ticks[index])
-        for start, bpm in tempos[index]:
-            _write_tempo(measure, bpm, start - bar_start, shown=start == 0)
-        alterations: dict[tuple[str, int], int] = {}
-        for number, symbols in enumerate(voices, 1):
-            if number > 1:
-                _add_group(measure, "backup", {"duration": grid.edges_ticks[index + 1] - bar_start})
-            marks = _beams(symbols, grid, index), _brackets(symbols, grid)
-            for symbol, beam, bracket in zip(symbols, *marks, strict=True):
-                for note in _write_symbol(measure, symbol, number, staff.key, alterations):
-                    _write_marks(note, symbol, beam, bracket)
-                    beam, bracket = "", ""
-    _add_group(measure, "barline", {"bar-style": "light-heavy"})
+def _text(text: str) -> str:
+    return escape(_NOT_IN_XML.sub(" ", text), quote=False)
 
 
-def _write_attributes(measure: Element, staff: Score, grid: Grid, index: int) -> None:
-    meter = grid.meters[index]
-    if index and meter == grid.meters[index - 1]:
-        return
-    attributes = _add(measure, "attributes")
-    if index == 0:
-        _add(attributes, "divisions", grid.quarter_ticks)
-        _add_group(attributes, "key", {"fifths": staff.key.sharps, "mode": staff.key.mode})
-    _add_group(attributes, "time", {"beats": meter.numerator, "beat-type": meter.denominator})
-    if index == 0:
-        sign, line = ("G", 2) if np.median(staff.pitch) > 60 else ("F", 4)
-        _add_group(attributes, "clef", {"sign": sign, "line": line})
+class _Writer:
+    """A score, with what has been worked out once for all its staves."""
+
+    def __init__(self, score: Score) -> None:
+        self.score, self.grid = score, bar_grid(score)
+        self.pitch, self.velocity = score.pitch.data, score.velocity.data
+        self.spelling = spellings(score).data
+        self.lanes = score.unison_lanes(within_parts=True)
+        self.has_dynamics = bool(np.any(score.velocity != DEFAULT_VELOCITY))
+        signatures = score.written_signatures()
+        starts = self.grid.ticks(np.array([each.start_quarters for each in signatures[1:]]))
+        # A signature is printed at a barline, even if it came into force a little earlier.
+        bars = [0, *np.searchsorted(self.grid.edges_ticks, starts).tolist()]
+        self.signatures = dict(zip(bars, signatures, strict=True))
+
+    def document(self, found: list[Staff], with_names: bool) -> Iterator[str]:
+        yield _OPENING + _tag("movement-title", _text(self.score.title))
+        yield "\n" + _tags(identification=_tags(encoding=_tags(software="Musiclib")))
+        yield "\n<part-list>\n"
+        for instrument, group in groupby(enumerate(found, 1), lambda each: each[1].instrument):
+            entries = [_part_entry(number, staff, with_names) for number, staff in group]
+            if instrument and len(entries) > 1:
+                brace = _tags(group_symbol="brace", group_barline="yes")
+                entries = [_tag("part-group", brace, ' type="start"'), *entries]
+                entries.append('<part-group type="stop"/>')
+            yield "\n".join(entries) + "\n"
+        yield "</part-list>\n"
+        for index, staff in enumerate(found):
+            is_lower = index > 0 and staff.instrument == found[index - 1].instrument != ""
+            yield f'<part id="P{index + 1}">\n'
+            yield from self._bars(staff, with_tempos=index == 0, with_dynamics=not is_lower)
+            yield "</part>\n"
+        yield "</score-partwise>\n"
+
+    def _bars(self, staff: Staff, *, with_tempos: bool, with_dynamics: bool) -> Iterator[str]:
+        score, grid = self.score, self.grid
+        clef_from = clefs(score, staff, grid.bars(grid.ticks(score.onset_quarters[staff.notes])))
+        tempos = self._tempos() if with_tempos else {}
+        marks = self._dynamic_marks(staff) if with_dynamics else {}
+        has_pickup = grid.edges_ticks[0] < 0
+        for bar, voices in enumerate(voices_by_bar(score, staff.notes, self.lanes, grid)):
+            if bar in self.signatures:
+                signature = signature_alterations(self.signatures[bar].sharps)
+            implicit = ' implicit="yes"' * (has_pickup and bar == 0)
+            lines = [f'<measure number="{bar + 1 - has_pickup}"{implicit}>']
+            lines += self._attributes(bar, clef_from.get(bar)), *tempos.get(bar, ())
+            accidentals = self._accidentals(voices, signature)
+            stems = self._stems(voices)
+            for voice, symbols in voices.items():
+                if voice:
+                    ticks = grid.edges_ticks[bar + 1] - max(0, grid.edges_ticks[bar])
+                    lines.append(_tags(backup=_tags(duration=ticks)))
+                lines += self._voice(bar, voice, symbols, accidentals, stems.get(voice, ""), marks)
+            if bar == len(grid.meters) - 1:
+                lines.append(_tags(barline=_tags(bar_style="light-heavy")))
+            yield "\n".join(filter(None, lines)) + "\n</measure>\n"
+
+    def _attributes(self, bar: int, clef: Clef | None) -> str:
+        meter, content = self.grid.meters[bar], ""
+        if bar == 0:
+            content += _tags(divisions=self.grid.quarter_ticks)
+        if key := self.signatures.get(bar):
+            content += _tags(key=_tags(fifths=key.sharps) + _tags(mode=key.mode) * bool(key.mode))
+        if bar == 0 or meter != self.grid.meters[bar - 1]:
+            content += _tags(time=_tags(beats=meter.numerator, beat_type=meter.denominator))
+        if clef:
+            octave = _tags(clef_octave_change=clef.octave_change) * bool(clef.octave_change)
+            content += _tags(clef=_tags(sign=clef.sign, line=clef.line) + octave)
+        return content and _tag("attributes", content)
+
+    def _tempos(self) -> dict[int, list[str]]:
+        """By bar. Only the opening tempo is printed, since a MIDI file may have thousands."""
+        grid, tempos = self.grid, defaultdict(list)
+        starts = grid.ticks(np.array([each.start_quarters for each in self.score.tempos]))
+        for tempo, start, bar in zip(self.score.tempos, starts, grid.bars(starts), strict=True):
+            text = f'<sound tempo="{tempo.bpm:g}"/>'
+            if start == 0:
+                mark = _tags(metronome=_tags(beat_unit="quarter", per_minute=round(tempo.bpm)))
+                text = _tag("direction", _tags(direction_type=mark) + text, ' placement="above"')
+            elif offset := start - max(0, grid.edges_ticks[bar]):
+                step = _tags(duration=offset)
+                text = _tags(forward=step) + text + _tags(backup=step)
+            tempos[int(bar)].append(text)
+        return tempos
+
+    def _dynamic_marks(self, staff: Staff) -> dict[int, str]:
+        """The mark before each note that changes the level, if the levels came from marks."""
+        onset, velocity = self.score.onset_quarters[staff.notes], self.score.velocity[staff.notes]
+        if not self.has_dynamics or not np.isin(velocity, list(_DYNAMIC_MARKS)).all():
+            return {}
+        tops = np.flatnonzero(np.diff(onset, append=np.inf))
+        changes = tops[np.diff(velocity[tops], prepend=DEFAULT_VELOCITY) != 0]
+        return {
+            note: f"<{_DYNAMIC_MARKS[self.velocity[note]]}/>"
+            for note in staff.notes[changes].tolist()
+        }
+
+    def _accidentals(
+        self, voices: dict[int, list[Symbol]], signature: dict[str, int]
+    ) -> set[tuple[int, int]]:
+        """The (note, start) of each that needs one. They hold across the voices of a bar."""
+        struck = (each for symbols in voices.values() for each in symbols if not each.tied_from)
+        standing: dict[tuple[str, int], int] = {}
+        needed = set()
+        for symbol in sorted(struck, key=lambda each: each.start_ticks):
+            for note in symbol.notes:
+                letter, alter, octave = _named(self.pitch[note], self.spelling[note])
+                if alter != standing.get((letter, octave), signature[letter]):
+                    standing[letter, octave] = alter
+                    needed.add((note, symbol.start_ticks))
+        return needed
+
+    def _stems(self, voices: dict[int, list[Symbol]]) -> dict[int, str]:
+        """Where voices share a bar, the highest has its stems up and the others down."""
+        tops = {
+            voice: sum(pitches) / len(pitches)
+            for voice, symbols in (voices.items() if len(voices) > 1 else ())
+            if (pitches := [self.pitch[each.notes[-1]] for each in symbols if each.notes])
+        }
+        highest = max(tops.values(), default=0)
+        return {v: "up" if top == highest else "down" for v, top in tops.items() if len(tops) > 1}
+
+    def _voice(
+        self,
+        bar: int,
+        voice: int,
+        symbols: list[Symbol],
+        accidentals: set[tuple[int, int]],
+        stem: str,
+        dynamic_marks: dict[int, str],
+    ) -> Iterator[str]:
+        quarter = self.grid.quarter_ticks
+        rhythm = tuple((each.start_ticks, each.value, bool(each.notes)) for each in symbols)
+        groupings = beams(rhythm, self.grid.meters[bar], quarter), brackets(rhythm, quarter)
+        for symbol, levels, bracket in zip(symbols, *groupings, strict=True):
+            duration = f"<duration>{symbol.value.ticks}</duration>"
+            value, ratio = _value(symbol.value)
+            value = f"<voice>{voice + 1}</voice>{value}"
+            tuplet = {"begin": '<tuplet type="start"/>', "end": '<tuplet type="stop"/>'}.get(
+                bracket
+            )
+            if not symbol.notes:
+                hidden = ' print-object="no"' * (voice > 0)
+                rest = '<rest measure="yes"/>' if symbol.value.name == WHOLE_BAR else "<rest/>"
+                notations = _tag("notations", tuplet) if tuplet else ""
+                yield f"<note{hidden}>{rest}{duration}{value}{ratio}{notations}</note>"
+                continue
+            if not symbol.tied_from and (mark := dynamic_marks.get(symbol.notes[-1])):
+                yield _tag(
+                    "direction", _tags(direction_type=_tags(dynamics=mark)), ' placement="below"'
+                )
+            ties = '<tie type="stop"/>' * symbol.tied_from + '<tie type="start"/>' * symbol.tied_on
+            tied = ties.replace("<tie", "<tied")
+            beam = "".join(f'<beam number="{n}">{each}</beam>' for n, each in enumerate(levels, 1))
+            for position, note in enumerate(symbol.notes):
+                pitch, accidental = _pitch(self.pitch[note], self.spelling[note])
+                notations = tied + (tuplet or "") * (not position)
+                yield "".join(
+                    (
+                        _opening(self.velocity[note]) if self.has_dynamics else "<note>",
+                        "<chord/>" if position else "",
+                        pitch,
+                        duration,
+                        ties,
+                        value,
+                        accidental if (note, symbol.start_ticks) in accidentals else "",
+                        ratio,
+                        stem and _tag("stem", stem),
+                        "" if position else beam,
+                        notations and _tag("notations", notations),
+                        "</note>",
+                    )
+                )
 
 
-def _write_tempo(measure: Element, bpm: float, offset_ticks: int, *, shown: bool) -> None:
-    if offset_ticks:
-        _add_group(measure, "forward", {"duration": offset_ticks})
-    holder = _add(measure, "direction", placement="above") if shown else measure
-    if shown:
-        mark = {"beat-unit": "quarter", "per-minute": round(bpm)}
-        _add_group(_add(holder, "direction-type"), "metronome", dict(mark))
-    _add(holder, "sound", tempo=f"{bpm:g}")
-    if offset_ticks:
-        _add_group(measure, "backup", {"duration": offset_ticks})
+def _part_entry(number: int, staff: Staff, with_name: bool) -> str:
+    content = _tags(part_name=_text(staff.name) * with_name)
+    if staff.program is not None:
+        instrument = f' id="P{number}-I1"'
+        content += _tag("score-instrument", _tags(instrument_name=_text(staff.name)), instrument)
+        content += _tag("midi-instrument", _tags(midi_program=staff.program + 1), instrument)
+    return _tag("score-part", content, f' id="P{number}"')
 
 
-def _write_symbol(
-    measure: Element, symbol: Symbol, voice: int, key: Key, alterations: dict[tuple[str, int], int]
-) -> Iterator[Element]:
-    """Yield a ``<note>`` for each pitch, or one for a rest. ``alterations`` hold in this bar."""
-    for position, pitch in enumerate(symbol.pitches or (None,)):
-        note = _add(measure, "note")
-        accidental = None
-        if position:
-            _add(note, "chord")
-        if pitch is None:
-            _add(note, "rest")
-            if voice > 1:
-                note.set("print-object", "no")
-        else:
-            step, alter, octave = spelling(pitch, key)
-            _add_group(note, "pitch", {"step": step, "alter": alter, "octave": octave})
-            standing = alterations.get((step, octave), signature_alterations(key.sharps)[step])
-            if alter != standing and not symbol.tied_from:
-                alterations[step, octave], accidental = alter, _ACCIDENTALS[alter]
-        _add(note, "duration", symbol.ticks)
-        for kind in _ties(symbol):
-            _add(note, "tie", type=kind)
-        _add(note, "voice", voice)
-        if symbol.value:
-            _add(note, "type", symbol.value)
-        if symbol.dots:
-            _add(note, "dot")
-        if accidental:
-            _add(note, "accidental", accidental)
-        if symbol.tuplet > 1:
-            ratio = {"actual-notes": symbol.tuplet, "normal-notes": tuplet_span(symbol.tuplet)}
-            _add_group(note, "time-modification", dict(ratio))
-        yield note
+_named = lru_cache(maxsize=1024)(letter_and_octave)
 
 
-def _write_marks(note: Element, symbol: Symbol, beam: str, bracket: str) -> None:
-    if beam:
-        _add(note, "beam", beam, number="1")
-    if _ties(symbol) or bracket in ("begin", "end"):
-        notations = _add(note, "notations")
-        for kind in _ties(symbol):
-            _add(notations, "tied", type=kind)
-        if bracket in ("begin", "end"):
-            _add(notations, "tuplet", type="start" if bracket == "begin" else "stop")
+@lru_cache(maxsize=1024)
+def _pitch(pitch: int, spelling: int) -> tuple[str, str]:
+    """A note's pitch element, and its accidental."""
+    letter, alter, octave = letter_and_octave(pitch, spelling)
+    content = _tags(step=letter) + _tags(alter=alter) * bool(alter) + _tags(octave=octave)
+    return _tag("pitch", content), _tags(accidental=_ACCIDENTALS[alter])
 
 
-def _ties(symbol: Symbol) -> list[str]:
-    return ["stop"] * symbol.tied_from + ["start"] * symbol.tied_on if symbol.pitches else []
+@lru_cache(maxsize=1024)
+def _value(value: Value) -> tuple[str, str]:
+    """A value's type with its dot, and its tuplet ratio."""
+    name = _tags(type=value.name) if value.name not in ("", WHOLE_BAR) else ""
+    ratio = _tags(actual_notes=value.tuplet, normal_notes=value.tuplet_span)
+    return name + "<dot/>" * value.dots, _tags(time_modification=ratio) * (value.tuplet > 1)
 
 
-def _beams(symbols: list[Symbol], grid: Grid, bar: int) -> list[str]:
-    """Flagged notes share a beam within a beat, or within a bar of 3/8."""
-    meter = grid.meters[bar]
-    span = grid.ticks(meter.beat_quarters if meter.beat_quarters >= 1 else meter.bar_quarters)
-
-    def beat(symbol: Symbol) -> int | None:
-        flagged = symbol.pitches and NOTE_VALUE_QUARTERS.get(symbol.value, 1) < 1
-        return symbol.start_ticks // span if flagged else None
-
-    return _runs(symbols, beat)
-
-
-def _brackets(symbols: list[Symbol], grid: Grid) -> list[str]:
-    """A tuplet's bracket runs until the time is a plain one again."""
-    opened_at = 0
-
-    def opening(symbol: Symbol) -> tuple[int, int] | None:
-        nonlocal opened_at
-        if 16 * symbol.start_ticks % grid.quarter_ticks == 0:
-            opened_at = symbol.start_ticks
-        return (opened_at, symbol.tuplet) if symbol.tuplet > 1 else None
-
-    return _runs(symbols, opening)
-
-
-def _runs(symbols: list[Symbol], group_of: Callable[[Symbol], object]) -> list[str]:
-    """Where each symbol stands in its group of two or more, in MusicXML's words."""
-    marks = []
-    for group, members in groupby(symbols, group_of):
-        count = len(list(members))
-        grouped = group is not None and count > 1
-        marks += ["begin", *["continue"] * (count - 2), "end"] if grouped else [""] * count
-    return marks
+@lru_cache(maxsize=128)
+def _opening(velocity: int) -> str:
+    return f'<note dynamics="{velocity / VELOCITY_A_PERCENT:.0f}">'

@@ -45,12 +45,12 @@ _LEAST_NOTES_A_PIECE = 20  # as counted against the limit, which so bounds the p
 _DEEPEST_ARCHIVE = 3  # a compressed score, in a student's zip, in the class's
 
 
-def read_score(path: "StrPath | Stream | PrettyMIDI") -> Score:
+def read_score(path: "StrPath | Score | Stream | PrettyMIDI") -> Score:
     """Read a score from a file, or from another library's object.
 
     Parameters
     ----------
-    path : path, music21.stream.Stream or pretty_midi.PrettyMIDI
+    path : path, Score, music21.stream.Stream or pretty_midi.PrettyMIDI
         A MusicXML, MIDI, kern, ABC, song image or zip file. Of many pieces, the first is read.
 
     Returns

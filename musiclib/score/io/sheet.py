@@ -15,6 +15,7 @@ from musiclib.score.notes import COLUMN_DEFAULTS, COLUMN_TYPES
 from musiclib.score.theory import Key, Meter
 
 TIE_START, TIE_STOP = 1, 2
+VELOCITY_A_PERCENT = 0.9  # MusicXML counts loudness in percent of a forte
 DYNAMIC_VELOCITIES = {"ppp": 24, "pp": 36, "p": 49, "mp": 64, "mf": 80, "f": 96, "ff": 112}
 DYNAMIC_VELOCITIES |= {"fff": 126, "pppp": 16, "ffff": 127, "fp": 49, "sfp": 49, "sfpp": 36}
 

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterable
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import COMMAND_LIMITS, Limits
@@ -21,12 +22,31 @@ def score_bytes(
     *,
     polyphonic: bool = False,
     enlarged: bool = False,
-    program: int = 0,
+    program: int | None = None,
     limits: Limits = COMMAND_LIMITS,
 ) -> bytes:
-    """The score, at the pitch given, in the format that ``suffix`` names.
+    """Write a score as a picture or as notation, at the pitch given.
 
-    ``polyphonic`` keeps every voice in a PNG; ``program`` is a MIDI file's instrument.
+    Parameters
+    ----------
+    score : Score
+    suffix : str
+        One of ``WRITTEN_SUFFIXES``.
+    polyphonic, enlarged : bool
+        For a PNG: draw every voice; draw each cell as a large square.
+    program : int, optional
+        A MIDI file's General MIDI instrument. Without it, each part keeps its own.
+    limits : Limits
+        Bounds what is written.
+
+    Returns
+    -------
+    bytes
+
+    Examples
+    --------
+    >>> score_bytes(Score.from_notes([(0, 1, 60)]), ".mid")[:4]
+    b'MThd'
     """
     if not len(score):
         raise MusiclibError("There are no notes to write.")
@@ -40,15 +60,19 @@ def score_bytes(
         return midi_bytes(score, program=program)
     if suffix not in WRITTEN_SUFFIXES:
         raise MusiclibError(f"A score's suffix is one of {', '.join(WRITTEN_SUFFIXES)}.")
-    from musiclib.score.io.musicxml_writer import musicxml_bytes
+    from musiclib.score.io.musicxml_writer import musicxml_chunks
 
-    return _zipped(musicxml_bytes(score)) if suffix == ".mxl" else musicxml_bytes(score)
-
-
-def _zipped(musicxml: bytes) -> bytes:
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
+    if suffix == ".mxl":
+        _write_archive(file, musicxml_chunks(score, limits))
+    else:
+        file.writelines(musicxml_chunks(score, limits))
+    return file.getvalue()
+
+
+def _write_archive(file: io.BytesIO, musicxml: Iterable[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(zipfile.ZipInfo("mimetype"), "application/vnd.recordare.musicxml")
         archive.writestr(zipfile.ZipInfo("META-INF/container.xml"), _CONTAINER)
-        archive.writestr(zipfile.ZipInfo("score.musicxml"), musicxml, zipfile.ZIP_DEFLATED)
-    return file.getvalue()
+        with archive.open("score.musicxml", "w") as member:
+            member.writelines(musicxml)

@@ -14,7 +14,7 @@ from musiclib.audio import soundfont, synth
 from musiclib.convert import file_bytes
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece
 from musiclib.score.io.engrave import engrave
-from musiclib.score.io.notation import spelling
+from musiclib.score.notation.spelling import letter_and_octave, spellings
 from musiclib.score.theory import ALL_KEYS, Key
 from tests.notation import parse, rows
 from tests.score.strategies import COMMON_LENGTHS, melodies, textures
@@ -60,8 +60,9 @@ def test_keys_and_spelling_agree_with_music21():
     for key in ALL_KEYS:
         theirs = music21.key.KeySignature(key.sharps).asKey(key.mode)
         assert Key.parse(f"{theirs.tonic.name} {key.mode}") == Key.parse(str(key)) == key
-        for pitch in theirs.pitches:
-            assert spelling(pitch.midi, key) == (pitch.step, pitch.alter, pitch.octave)
+        scale = Score.from_notes([(i, 1, p.midi) for i, p in enumerate(theirs.pitches)], key=key)
+        named = map(letter_and_octave, scale.pitch, spellings(scale))
+        assert list(named) == [(p.step, p.alter, p.octave) for p in theirs.pitches]
 
 
 @pytest.fixture(params=["FluidSynth", "midirenderer"])

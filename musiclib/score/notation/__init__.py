@@ -1,0 +1,1 @@
+"""Laying played notes out as notation: staves, voices, note values, beams and spelling."""
