@@ -1,8 +1,9 @@
-"""Learn the key finder's weights: ``python -m training.key``."""
+"""Learn the weights that find a home key and follow a melody's: ``python -m training.key``."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +13,24 @@ from scipy.special import log_softmax
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.files import replace_file
 from musiclib.score.io.batch import read_scores
-from musiclib.score.key import WEIGHTS_FILE, key_cues, key_scores, texture
+from musiclib.score.key import FOLLOWING_WEIGHTS_FILE, WEIGHTS_FILE, following_cues, key_cues, key_scores, texture
 from musiclib.score.melody import melody
 from musiclib.score.model import Score
 from musiclib.score.theory import Key
+from training.folk_songs import folk_songs
 from training.outside_data import data_folder, read_table
 
 ANNOTATED_SETS = ("scores/piano", "scores/lieder", "scores/wtc")
 
 _FOLK = ("oneills1850", "ryansMammoth", "essenFolksong/erk20.abc", "essenFolksong/ballad40.abc")
+# No chorale is among these, and ``folk_songs`` leaves out the regions that are reported on.
+_FOLLOWED = (
+    "essenFolksong/altdeu[12]0.abc",
+    "essenFolksong/ballad[1-4]0.abc",
+    "essenFolksong/erk[12]0.abc",
+    "oneills1850/0[0-4]*.abc",
+)
+_NOTES_SO_FAR = (1, 2, 3, 5, 8, 12, 20, 32, 64)
 _WEIGHT_DECAY = 1.0
 _OTHER_STYLES_WEIGHT = 0.25  # pop and folk labels are plentiful, and less sure
 
@@ -34,6 +44,11 @@ class Labelled:
     composer: str = ""
     file: str = ""
     weight: float = 1.0
+
+    @property
+    def answer(self) -> int:
+        """The key's index in ``key_scores``."""
+        return self.key.tonic + 12 * (self.key.mode == "minor")
 
 
 def annotated(folder: str, *, weight: float = 1.0) -> list[Labelled]:
@@ -84,11 +99,19 @@ def examples(piece: Labelled) -> Iterator[Example]:
     views = [(score, 1.0), (score.first_bars(8), 0.1)]
     if texture(score.onset_quarters) == "chords":
         views.append((melody(score), 0.25))
-    answer = piece.key.tonic + 12 * (piece.key.mode == "minor")
     for view, weight in views:
         for sharps in (score.signature_sharps, None) if len(view) else ():
             cues = key_cues(view.onset_quarters, view.duration_quarters, view.pitch, sharps)
-            yield Example(texture(view.onset_quarters), cues, answer, weight * piece.weight)
+            yield Example(texture(view.onset_quarters), cues, piece.answer, weight * piece.weight)
+
+
+def following_examples(piece: Labelled) -> Iterator[Example]:
+    """A melody up to each of several notes, with its signature and without."""
+    tune = piece.score
+    for sharps in {tune.signature_sharps, None}:
+        cues = following_cues(tune.duration_quarters, tune.pitch, sharps)
+        for each in cues[[count for count in _NOTES_SO_FAR if count < len(cues)]]:
+            yield Example("line", each, piece.answer, piece.weight)
 
 
 def fit(training: Sequence[Example]) -> NDArray:
@@ -97,28 +120,37 @@ def fit(training: Sequence[Example]) -> NDArray:
     answers = np.eye(24)[[each.answer for each in training]]
     importance = np.array([[each.weight] for each in training])
     shape = (2, *cues.shape[1:])
-    by_tonic = np.stack([np.roll(cues, -tonic, axis=2) for tonic in range(12)], axis=1)
 
     def loss(flat: NDArray) -> tuple[float, NDArray]:
-        log_odds = log_softmax(key_scores(cues, flat.reshape(shape)), axis=1)
-        error = (importance * (np.exp(log_odds) - answers)).reshape(-1, 2, 12)
-        gradient = np.tensordot(error, by_tonic, axes=([0, 2], [0, 1])).ravel()
+        log_probability = log_softmax(key_scores(cues, flat.reshape(shape)), axis=1)
+        error = importance * (np.exp(log_probability) - answers)
+        by_key = np.tensordot(error, cues, axes=(0, 0)).reshape(2, 12, *shape[1:])
+        gradient = np.sum([np.roll(by_key[:, t], -t, axis=2) for t in range(12)], axis=0).ravel()
         penalty = _WEIGHT_DECAY * flat @ flat / 2
-        return penalty - np.sum(importance * answers * log_odds), gradient + _WEIGHT_DECAY * flat
+        return penalty - np.sum(importance * answers * log_probability), gradient + _WEIGHT_DECAY * flat
 
     start = np.zeros(np.prod(shape))
     return minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5).x.reshape(shape)
 
 
-def main() -> None:
-    pieces = other_styles() + [piece for folder in ANNOTATED_SETS for piece in annotated(folder)]
-    seen = [example for piece in pieces for example in examples(piece)]
+def _save(file: Path, training: Sequence[Example]) -> None:
     weights = {
-        name: fit([each for each in seen if each.texture == name]).round(3).tolist()
-        for name in ("chords", "line")
+        name: fit([each for each in training if each.texture == name]).round(3).tolist()
+        for name in sorted({each.texture for each in training})
     }
-    replace_file(WEIGHTS_FILE, json.dumps({"version": 1, "weights": weights}).encode())
+    replace_file(file, json.dumps({"version": 1, "weights": weights}).encode())
+
+
+def train_home_key() -> None:
+    pieces = other_styles() + [piece for folder in ANNOTATED_SETS for piece in annotated(folder)]
+    _save(WEIGHTS_FILE, [each for piece in pieces for each in examples(piece)])
+
+
+def train_following() -> None:
+    pieces = filter(None, (_folk_label(tune) for files in _FOLLOWED for tune in folk_songs(files)))
+    _save(FOLLOWING_WEIGHTS_FILE, [each for piece in pieces for each in following_examples(piece)])
 
 
 if __name__ == "__main__":
-    main()
+    train_home_key()
+    train_following()

@@ -3,21 +3,23 @@
 A context is a 64-bit hash, so fitting is one sort an order and a look-up is a binary search.
 Arrays of contexts are shaped (orders, models, notes), with 0 where there is no such context.
 
-The odds are PPM's (Cleary and Witten 1984; Begleiter, El-Yaniv and Yona 2004) in its blended
-form (Bunton 1997): each order keeps a share of the odds and escapes to the next shorter one.
+The probabilities are PPM's (Cleary and Witten 1984; Begleiter, El-Yaniv and Yona 2004) in its blended
+form (Bunton 1997): each order assigns a share, and the rest escapes to the next shorter one.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from musiclib.models.jobs import with_checkpoints
+from musiclib.models.registry import MAX_ORDER
 from musiclib.score.model import Floats, Ints
 
 Hashes = NDArray[np.uint64]
 
-MAX_ORDER = 12
 RECENT_NOTES = 256  # how far back a short-term memory reaches
 
 
@@ -41,7 +43,7 @@ def add_up(index: Ints, amounts: NDArray, size: int) -> Floats:
 def contexts(latest: Hashes, place: Ints, order: int, *, given: Hashes | int = 1) -> Hashes:
     """Every note's contexts, from order 0 up: (order + 1, models, notes).
 
-    ``latest`` (models, notes) is the newest thing heard before each note, and at a piece's first
+    ``latest`` (models, notes) is the newest symbol before each note, and at a piece's first
     note a mark for the start. ``place`` is each note's index in its piece: no context reaches
     into the piece before. ``given`` is known at every order.
     """
@@ -56,8 +58,8 @@ def contexts(latest: Hashes, place: Ints, order: int, *, given: Hashes | int = 1
 
 
 @dataclass(frozen=True)
-class Followers:
-    """What followed some contexts. One entry says that a symbol followed one so many times.
+class Continuations:
+    """Continuation counts. Each entry says that ``symbol`` followed ``context`` ``count`` times.
 
     ``context`` indexes the flattened array of contexts, whose shape is ``shape``.
     """
@@ -80,7 +82,7 @@ class CountTable:
         self._row_bits = np.uint64((models * (MAX_ORDER + 1)).bit_length())
         self._symbol_mask = np.uint64((1 << symbols.bit_length()) - 1)
         entries, counts = [], []
-        for model, (orders, symbol) in enumerate(rows):
+        for model, (orders, symbol) in enumerate(with_checkpoints(rows)):
             for order, context in enumerate(orders):
                 packed = self._pack(np.uint64(model * (MAX_ORDER + 1) + order), context)
                 packed |= symbol.view(np.uint64)
@@ -99,7 +101,7 @@ class CountTable:
         packed |= row << (np.uint64(64) - self._row_bits)
         return packed
 
-    def followers(self, asked: Hashes) -> Followers:
+    def continuations(self, asked: Hashes) -> Continuations:
         """What followed these contexts, which are (orders, models, notes)."""
         live = np.flatnonzero(asked)
         order, model = np.divmod(live // asked.shape[2], asked.shape[1])
@@ -108,18 +110,18 @@ class CountTable:
         sizes = self._entries.searchsorted(low | self._symbol_mask, side="right") - starts
         entry = np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
         symbol = (self._entries[entry] & self._symbol_mask).view(np.int64)
-        return Followers(asked.shape, np.repeat(live, sizes), symbol, self._counts[entry])
+        return Continuations(asked.shape, np.repeat(live, sizes), symbol, self._counts[entry])
 
 
-def recent_followers(heard: Hashes, symbols: Ints, first: int) -> Followers:
+def recent_continuations(piece: Hashes, symbols: Ints, first: int) -> Continuations:
     """A short-term memory: what followed each note's contexts earlier in the same piece.
 
-    ``heard`` is (orders, models, notes) and ``symbols`` (models, notes). The answer is for the
+    ``piece`` is (orders, models, notes) and ``symbols`` (models, notes). The answer is for the
     notes from ``first`` on, and none of them sees its own symbol or a later one.
     """
-    asked = heard[..., first:]
+    asked = piece[..., first:]
     rows = np.flatnonzero(asked.any(axis=-1))
-    past = heard.reshape(-1, heard.shape[-1])[rows]
+    past = piece.reshape(-1, piece.shape[-1])[rows]
     age = np.arange(first, past.shape[1])[:, None] - np.arange(past.shape[1])
     wanted = np.where(past[:, first:], past[:, first:], 1)
     same = (wanted[:, :, None] == past[:, None, :]) & ((age > 0) & (age <= RECENT_NOTES))
@@ -128,39 +130,43 @@ def recent_followers(heard: Hashes, symbols: Ints, first: int) -> Followers:
     row = rows[row]
     pairs = (row * asked.shape[-1] + note) << 32 | symbols[row % len(symbols), earlier]
     pairs, count = np.unique(pairs, return_counts=True)
-    return Followers(asked.shape, pairs >> 32, pairs & 0xFFFFFFFF, count)
+    return Continuations(asked.shape, pairs >> 32, pairs & 0xFFFFFFFF, count)
 
 
 @dataclass(frozen=True)
 class Blend:
-    """The odds that each entry of a ``Followers`` adds to its symbol, and where they come from.
+    """Continuation counts turned into probability.
 
-    ``heard`` and ``share`` are shaped like the contexts: how often each was heard, and the part
-    of the odds that it decides. ``unheard`` is the part that escapes even order 0.
+    Attributes
+    ----------
+    mass : ndarray, shape (entries,)
+        The probability that each entry of the ``Continuations`` adds to its symbol.
+    context_count : ndarray, shape (orders, models, notes)
+        How often each context occurred.
+    weight : ndarray, shape (orders, models, notes)
+        The share of the probability that each context assigns.
+    escape_mass : ndarray, shape (models, notes)
+        The share that escapes even order 0.
     """
 
-    odds: Floats
-    heard: Floats
-    share: Floats
-    unheard: Floats
+    mass: Floats
+    context_count: Floats
+    weight: Floats
+    escape_mass: Floats
 
 
-def blend(followers: Followers, escape: ArrayLike) -> Blend:
+def blend(counts: Continuations, escape: ArrayLike) -> Blend:
     """Blend the orders, longest first.
 
-    An order escapes as if each different follower had also been ``escape`` surprises. PPM's
+    A context's escape count is ``escape`` times its number of distinct continuations. PPM's
     method C has 1, and more than that trusts a rare context less.
     """
-    size = int(np.prod(followers.shape))
-    heard = add_up(followers.context, followers.count, size).reshape(followers.shape)
-    kinds = np.bincount(followers.context, minlength=size).reshape(followers.shape)
-    each = 1 / np.maximum(heard + np.multiply(escape, kinds), 1)
-    escaped = np.cumprod((1 - heard * each)[::-1], axis=0)[::-1]
-    each[:-1] *= escaped[1:]
-    return Blend(each.ravel()[followers.context] * followers.count, heard, each * heard, escaped[0])
-
-
-def odds_of(followers: Followers, blended: Blend, came: Ints) -> Floats:
-    """The odds that one model's counts gave each note's symbol, without those of the unheard."""
-    note = followers.context % len(came)
-    return add_up(note, blended.odds * (followers.symbol == came[note]), len(came))
+    size = math.prod(counts.shape)
+    total = add_up(counts.context, counts.count, size).reshape(counts.shape)
+    distinct = np.bincount(counts.context, minlength=size).reshape(counts.shape)
+    escape_count = np.multiply(escape, distinct)
+    per_count = 1 / np.maximum(total + escape_count, 1)
+    escaped = np.cumprod(np.where(total, escape_count * per_count, 1)[::-1], axis=0)[::-1]
+    per_count[:-1] *= escaped[1:]
+    mass = per_count.ravel()[counts.context] * counts.count
+    return Blend(mass, total, per_count * total, escaped[0])

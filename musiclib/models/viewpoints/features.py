@@ -1,17 +1,17 @@
-"""What a listener knows just before each pitch or each length, as named arrays.
+"""The features that are known just before each pitch or each length, as named arrays.
 
-No clue depends on a later column, or on the thing that it helps to predict. A name that starts
-with "last" is about the note before.
+No feature depends on a later event, or on the thing that it helps to predict, except through the
+line's key. Where that must not look ahead either, ``pitch_surprise`` follows the key note by note.
+A name that starts with "last" is about the note before.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.markov.line import TICKS_PER_QUARTER, Line
-from musiclib.score.image.columns import REST
+from musiclib.models.line import TICKS_PER_QUARTER, Line
 from musiclib.score.model import Ints
 
-Clues = dict[str, Ints]
+Features = dict[str, Ints]
 
 NO_PITCH = 200  # stands for a note before the first
 
@@ -20,35 +20,30 @@ _PHRASE_END_LENGTHS = 1.7  # a phrase is taken to end on a note this many times 
 _ACCIDENTAL_NOTES = 8  # how long a note outside the key is remembered
 
 
-def rhythm_symbols(length: Ints, is_rest: NDArray[np.bool_] | int) -> Ints:
-    """One number for a column's length and whether it is a rest."""
-    return 2 * length + is_rest
-
-
-def rhythm_clues(line: Line) -> Clues:
-    """What is known before each column's length."""
-    symbols = rhythm_symbols(line.length, line.sound == REST)
+def rhythm_features(line: Line) -> Features:
+    """What is known before each event's length."""
+    rhythm = line.rhythm
 
     def bars_ago(bars: int) -> Ints:
         then = line.onset - bars * line.bar_length
         found = np.minimum(line.onset.searchsorted(then), np.arange(len(line)))
-        return np.where(line.onset[found] == then, symbols[found], 0)
+        return np.where(line.onset[found] == then, rhythm[found], 0)
 
     return _metrical(line) | {
         "place in the beat": line.position % line.beat_length + 1000 * line.beat_length,
-        "last length": _before(symbols, 0),
-        "last degree": _before((line.sound - line.key.tonic) % 12),
+        "last length": _before(rhythm, 0),
+        "last degree": _before((line.symbol - line.key.tonic) % 12),
         "bar ago": bars_ago(1),
         "two bars ago": bars_ago(2),
         "four bars ago": bars_ago(4),
     }
 
 
-def pitch_clues(notes: Line) -> Clues:
+def pitch_features(notes: Line) -> Features:
     """What is known before each pitch: the key, the rhythm up to and including it, and the past."""
-    clues = _metrical(notes) | _timing(notes)
-    clues |= _motion(notes, clues["phrase note"])
-    return clues | _register(notes, clues["last pitch"]) | _echoes(notes, clues["last pitch"])
+    features = _metrical(notes) | _timing(notes)
+    features |= _motion(notes, features["phrase note"])
+    return features | _register(notes, features["last pitch"]) | _bars_ago(notes, features["last pitch"])
 
 
 def _before(values: Ints, start: int = NO_PITCH) -> Ints:
@@ -60,7 +55,7 @@ def _latest(chosen: NDArray[np.bool_]) -> Ints:
     return _before(np.maximum.accumulate(np.where(chosen, np.arange(len(chosen)), -1)), -1)
 
 
-def _metrical(line: Line) -> Clues:
+def _metrical(line: Line) -> Features:
     return {
         "nothing": np.zeros_like(line.bar),
         "position": line.position + 1000 * line.bar_length,
@@ -69,7 +64,7 @@ def _metrical(line: Line) -> Clues:
     }
 
 
-def _timing(notes: Line) -> Clues:
+def _timing(notes: Line) -> Features:
     index = np.arange(len(notes))
     last_length = _before(notes.length, 0)
     gap = notes.onset - _before(notes.onset, notes.onset[0])
@@ -89,12 +84,12 @@ def _timing(notes: Line) -> Clues:
     }
 
 
-def _motion(notes: Line, phrase_note: Ints) -> Clues:
+def _motion(notes: Line, phrase_note: Ints) -> Features:
     index = np.arange(len(notes))
     tonic = np.full(len(notes), notes.key.tonic)
-    pitch = np.append(notes.sound, NO_PITCH)
-    degree = np.append((notes.sound - tonic) % 12, NO_PITCH)
-    in_c = np.append((notes.sound + notes.key.semitones_to_c) % 12, NO_PITCH)
+    pitch = np.append(notes.symbol, NO_PITCH)
+    degree = np.append((notes.symbol - tonic) % 12, NO_PITCH)
+    in_c = np.append((notes.symbol + notes.key.semitones_to_c) % 12, NO_PITCH)
     last = pitch[index - 1]
     interval = last - _before(last)
     on_beat = _latest(notes.position % notes.beat_length == 0)
@@ -123,11 +118,11 @@ def _motion(notes: Line, phrase_note: Ints) -> Clues:
     }
 
 
-def _register(notes: Line, last: Ints) -> Clues:
-    highest = _before(np.maximum.accumulate(notes.sound))
-    lowest = _before(np.minimum.accumulate(notes.sound))
-    heard = np.arange(1, len(notes) + 1)
-    average = _before((np.cumsum(notes.sound) + heard // 2) // heard)
+def _register(notes: Line, last: Ints) -> Features:
+    highest = _before(np.maximum.accumulate(notes.symbol))
+    lowest = _before(np.minimum.accumulate(notes.symbol))
+    count = np.arange(1, len(notes) + 1)
+    average = _before((np.cumsum(notes.symbol) + count // 2) // count)
     home = average - (average - notes.key.tonic + 2) % 12 + 2
     return {
         "highest": highest,
@@ -141,12 +136,12 @@ def _register(notes: Line, last: Ints) -> Clues:
     }
 
 
-def _echoes(notes: Line, last: Ints) -> Clues:
-    """The pitch that sounded some bars ago, and how the last note differed from its own echo."""
-    pitch = np.append(notes.sound, NO_PITCH)
-    clues = {}
+def _bars_ago(notes: Line, last: Ints) -> Features:
+    """The pitch that sounded some bars ago, and how far the last note was from its counterpart."""
+    pitch = np.append(notes.symbol, NO_PITCH)
+    features = {}
     for name, bars in (("bar ago", 1), ("two bars ago", 2), ("four bars ago", 4)):
         then = notes.onset - bars * notes.bar_length
-        clues[name] = pitch[notes.onset.searchsorted(then, side="right") - 1]
-        clues[f"last from {name}"] = last - _before(clues[name])
-    return clues
+        features[name] = pitch[notes.onset.searchsorted(then, side="right") - 1]
+        features[f"last from {name}"] = last - _before(features[name])
+    return features

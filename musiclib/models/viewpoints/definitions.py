@@ -1,13 +1,13 @@
-"""The viewpoints (Conklin and Witten 1995; Pearce 2005): ways of hearing the same notes.
+"""The viewpoints (Conklin and Witten 1995; Pearce 2005): representations of the same notes.
 
 The list was chosen on Essen folk songs other than those that the benchmarks report on.
 """
 
 from dataclasses import dataclass
 
-from musiclib.markov.counts import MAX_ORDER
+from musiclib.models.registry import MAX_ORDER
 
-# The clues that hold earlier notes. The note before counts as one, and a landmark as two.
+# The features that hold earlier notes. The note before counts as one, and a landmark as two.
 _REACH = dict.fromkeys(["last pitch", "last degree", "last note in C"], 1) | dict.fromkeys(
     [
         *("second last pitch", "first pitch", "phrase pitch", "beat pitch", "accidental"),
@@ -20,10 +20,10 @@ _REACH = dict.fromkeys(["last pitch", "last degree", "last note in C"], 1) | dic
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """One variable-order model, in terms of the clues in ``musiclib.markov.clues``.
+    """One variable-order model, in terms of the named features in ``features.py``.
 
     It predicts the distance from ``origin``, in any octave if ``pitch_class``. It knows the
-    ``given`` clues at every order, and the ``history`` clues of one more note with each order.
+    ``given`` features at every order, and the ``history`` features of one more note with each order.
     """
 
     name: str
@@ -35,8 +35,8 @@ class Viewpoint:
 
     @property
     def reach(self) -> int:
-        """How much of the model's order its origin and given clues use up."""
-        return max(_REACH.get(clue, 0) for clue in (self.origin, *self.given))
+        """How much of the model's order its origin and given features use up."""
+        return max(_REACH.get(feature, 0) for feature in (self.origin, *self.given))
 
 
 def _from(origin: str, name: str, history: str, given: str = "", deepest: int = 1) -> Viewpoint:

@@ -1,1 +1,0 @@
-"""Variable-order Markov models of melodies and chords: counting, predicting and composing."""

@@ -1,0 +1,143 @@
+"""Prediction by partial matching on the columns of song images: the article's model."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from musiclib.models.backoff import START, trace_backoff
+from musiclib.models.counts import Continuations, CountTable, add_up, blend, contexts, scramble
+from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes
+from musiclib.models.protocol import Reasons
+from musiclib.score.image.columns import REST
+from musiclib.score.model import Floats, Ints
+
+_LENGTHS = LONGEST_TICKS + 1
+_BLOCK_EVENTS = 256  # predicted at once, so that a long piece takes little memory
+
+
+class SequenceCounts:
+    """Counts of what followed every context up to ``order``, never across the end of a piece.
+
+    Pieces are arrays of integers from 0. ``given`` has one more integer for each of those, which
+    is part of its context at every order.
+
+    >>> counts = SequenceCounts([np.array([1, 2, 3]), np.array([1, 2, 4, 1, 2, 3])], order=2)
+    >>> after = counts.continuations(np.array([1, 2, 0]), order=2, first=2)
+    >>> after.symbol[after.context == 2].tolist(), after.count[after.context == 2].tolist()
+    ([3, 4], [2, 1])
+    """
+
+    def __init__(self, pieces: Sequence[Ints], order: int, *, given: Ints | int = 0):
+        symbols = np.concatenate(pieces, dtype=np.int64)
+        sizes = np.array([len(each) for each in pieces])
+        place = np.arange(len(symbols)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        previous = np.where(place, np.roll(symbols, 1), START)
+        found = contexts(scramble(previous)[None], place, order, given=scramble(given))
+        self._table = CountTable([(found[:, 0], symbols)], models=1, symbols=int(symbols.max()))
+
+    def continuations(
+        self, piece: Ints, order: int, *, first: int = 0, given: Ints | None = None
+    ) -> Continuations:
+        """What followed the contexts of each of a piece's symbols from ``first`` on."""
+        place = np.arange(max(0, first - order), len(piece))
+        previous = np.where(place, piece[place - 1], START)
+        known = scramble(0 if given is None else given[place])
+        found = contexts(scramble(previous)[None], place, order, given=known)
+        return self._table.continuations(found[..., first - place[0] :])
+
+
+def event_codes(line: Line) -> Ints:
+    """One number for each event's symbol and length together."""
+    return (line.symbol - REST) * _LENGTHS + line.length
+
+
+class MelodyPPM:
+    """One variable-order Markov chain on whole events, with escape method C.
+
+    It is a ``MelodyModel``, and has no weights to learn.
+    """
+
+    # The share of its probability that a symbol keeps at a length other than the one counted.
+    # It was chosen on Essen folk songs that no benchmark reports on.
+    _OTHER_LENGTH = 0.1
+    _ESCAPE_TO_ORDER_0 = 1.0
+
+    def __init__(self, lines: Sequence[Line], max_order: int):
+        self._pieces = [event_codes(each) for each in lines]
+        given = np.concatenate([self._given(each) for each in lines])
+        self._counts = SequenceCounts(self._pieces, max_order, given=given)
+        self._distinct_lengths = len(np.unique(np.concatenate([each.length for each in lines])))
+
+    @classmethod
+    def fit(cls, lines: Sequence[Line], *, max_order: int, pretrained: bool = True) -> Self:
+        return cls(lines, max_order)
+
+    def predict_rhythms(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
+        blocks = []
+        for start in range(first, len(line), _BLOCK_EVENTS):
+            counts = self._continuations(line[: start + _BLOCK_EVENTS], order, start)
+            blended = blend(counts, self._escapes(order))
+            symbol, length = np.divmod(counts.symbol, _LENGTHS)
+            rhythm = rhythm_codes(length, symbol + REST == REST)
+            blocks.append(
+                _distributions(counts, rhythm, blended.mass, blended.escape_mass[0], alphabet)
+            )
+        return np.concatenate(blocks)
+
+    def predict_symbols(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
+        blocks = []
+        for start in range(first, len(line), _BLOCK_EVENTS):
+            counts = self._continuations(line[: start + _BLOCK_EVENTS], order, start)
+            blended = blend(counts, self._escapes(order))
+            symbol, length = np.divmod(counts.symbol, _LENGTHS)
+            symbol += REST
+            same_length = length == line.length[start + counts.context % counts.shape[-1]]
+            mass = blended.mass * np.where(same_length, 1, self._OTHER_LENGTH) * (symbol != REST)
+            escape_mass = blended.escape_mass[0] / self._distinct_lengths
+            blocks.append(_distributions(counts, symbol, mass, escape_mass, alphabet))
+        return np.concatenate(blocks)[line.symbol[first:] != REST]
+
+    def explain(self, line: Line, *, order: int, alphabet: Ints) -> Reasons:
+        counts = self._continuations(line, order, len(line) - 1)
+        return trace_backoff(counts, self._escapes(order), event_codes(line), self._pieces)
+
+    def _given(self, line: Line) -> Ints:
+        """What each event's context holds at every order."""
+        return np.zeros_like(line.position)
+
+    def _continuations(self, line: Line, order: int, first: int) -> Continuations:
+        codes = event_codes(line)
+        return self._counts.continuations(codes, order, first=first, given=self._given(line))
+
+    def _escapes(self, order: int) -> Floats:
+        """The escape weight of each order, shaped for ``blend``."""
+        escapes = np.ones((order + 1, 1, 1))
+        escapes[1:2] = self._ESCAPE_TO_ORDER_0
+        return escapes
+
+
+class ChordPPM(MelodyPPM):
+    """The same chain on numbered chords. A context also says whether the chord is on a beat."""
+
+    # A chord that is drawn without its context breaks every voice's line, so both are rare.
+    _OTHER_LENGTH = 0.001
+    _ESCAPE_TO_ORDER_0 = 0.01
+
+    def _given(self, line: Line) -> Ints:
+        return (line.position % line.beat_length == 0).astype(np.int64)
+
+
+def _distributions(
+    counts: Continuations, outcome: Ints, mass: Floats, escape_mass: Floats, alphabet: Ints
+) -> Floats:
+    """Distributions (events, alphabet) from each entry's outcome and mass.
+
+    Each event's escape mass is spread evenly, and outcomes outside the alphabet are dropped.
+    """
+    events, size = counts.shape[-1], len(alphabet)
+    slot = np.minimum(alphabet.searchsorted(outcome), size - 1)
+    cell = counts.context % events * size + slot
+    totals = add_up(cell, mass * (alphabet[slot] == outcome), events * size).reshape(events, size)
+    totals += escape_mass[:, None] / size
+    return totals / totals.sum(axis=1, keepdims=True)

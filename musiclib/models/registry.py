@@ -1,0 +1,101 @@
+"""The models that pages and commands offer. To add one, write its module and list it here.
+
+This module imports no model until one is fitted, so that a command's help is quick.
+"""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from musiclib.errors import MusiclibError
+
+if TYPE_CHECKING:
+    from musiclib.models.protocol import MelodyModel
+
+MAX_ORDER = 12
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """What pages and commands need to know about a model.
+
+    Attributes
+    ----------
+    name : str
+        What ``--model`` and a link call it.
+    implementation : str
+        Its ``MelodyModel`` class, as ``module:Class``.
+    description : str
+        One sentence for the page.
+    at_high_order : str
+        What the order lab says about too high an order.
+    best_order : int
+        The order that ``evaluate`` uses unless it is given one.
+    follows_key : bool
+        Whether it reads a piece's key, and so can be evaluated without moving pieces to C.
+    melody_model : str or None
+        For a model of whole chords, the model that stands in for it in measures of melodies.
+    """
+
+    name: str
+    implementation: str
+    description: str
+    at_high_order: str = ""
+    best_order: int = MAX_ORDER
+    follows_key: bool = False
+    melody_model: str | None = None
+
+    @property
+    def polyphonic(self) -> bool:
+        """Whether it learns and writes every voice. Such a model cannot continue a tune."""
+        return self.melody_model is not None
+
+    def load(self) -> "type[MelodyModel]":
+        """Import the model's class."""
+        return resolve_name(self.implementation)
+
+
+MODELS = {
+    each.name: each
+    for each in (
+        ModelInfo(
+            "viewpoints",
+            "musiclib.models.viewpoints.model:ViewpointModel",
+            "Weighs pitch, interval, key and rhythm at once, and remembers its own motifs.",
+            "This model has learned how little to trust a context that it met only once; choose "
+            "the plain model to see one that overfits.",
+            follows_key=True,
+        ),
+        ModelInfo(
+            "plain",
+            "musiclib.models.ppm:MelodyPPM",
+            "One Markov chain on the picture's columns, as in the article.",
+            "Too high an order overfits: a long context occurs only once in the training music, "
+            "so the model copies what came next.",
+            best_order=2,
+        ),
+        ModelInfo(
+            "chords",
+            "musiclib.models.ppm:ChordPPM",
+            "The plain model on every voice at once.",
+            melody_model="plain",
+        ),
+    )
+}
+MELODY_MODELS = tuple(name for name, each in MODELS.items() if not each.polyphonic)
+DEFAULT_MODEL = "viewpoints"
+
+
+def model_info(name: str, *, melody_only: bool = False) -> ModelInfo:
+    """The registry's entry for a name, which with ``melody_only`` must not be polyphonic."""
+    names = [each.name for each in MODELS.values() if not (melody_only and each.polyphonic)]
+    if name not in names:
+        raise MusiclibError(f"The model must be {', '.join(names[:-1])} or {names[-1]}.")
+    return MODELS[name]
+
+
+def check_order(order: int) -> int:
+    """The order, if the models can have it."""
+    if not 0 <= order <= MAX_ORDER:
+        raise MusiclibError(f"The order must be from 0 to {MAX_ORDER}.")
+    return order
