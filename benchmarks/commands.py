@@ -41,13 +41,9 @@ print(json.dumps([elapsed, int(open("/proc/self/status").read().split("VmHWM:")[
 
 def _repeated(score: Score, times: int) -> Score:
     shifts = np.repeat(np.arange(times) * score.length_quarters, len(score))
-    return replace(
-        score,
-        onset_quarters=np.tile(score.onset_quarters, times) + shifts,
-        duration_quarters=np.tile(score.duration_quarters, times),
-        pitch=np.tile(score.pitch, times),
-        part=np.tile(score.part, times),
-    )
+    columns = {name: np.tile(column, times) for name, column in score.columns().items()}
+    columns["onset_quarters"] += shifts
+    return replace(score, **columns)
 
 
 def _inputs(folder: Path, scale: int) -> dict[str, Path]:
@@ -80,9 +76,7 @@ def run() -> list[Figure]:
         usual, tenfold = (_inputs(Path(folder), scale) for scale in (1, 10))
         starts = [
             Row("musiclib --help", round(_command_s("--help", {}, repeats=5), 2)),
-            Row("Target for --help", 0.3, "target"),
             Row("musiclib notes", round(_command_s(JOBS["notes"][0], usual, repeats=5), 2)),
-            Row("Target for notes", 0.5, "target"),
             Row(
                 "musiclib corpus search", round(_command_s("corpus search bach", {}, repeats=5), 2)
             ),
@@ -110,7 +104,7 @@ def run() -> list[Figure]:
         Figure(
             "The cost of ten times the input",
             "times as much",
-            [*growth, Row("Target, at most about", 10, "target")],
+            growth,
             "The Python calls above.",
             "Fixed costs, such as the libraries' own memory, make these ratios smaller. Harmony "
             "training makes fewer passes over more music, so its time barely grows.",

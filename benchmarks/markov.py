@@ -9,18 +9,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
 from musiclib.evidence import Figure, Row
-from musiclib.markov.compose import compose
-from musiclib.markov.copying import COPIED_RUN_NOTES
-from musiclib.markov.evaluation import evaluate
-from musiclib.markov.lab import ARTICLE_SIZES, ORDERS, Curve, shipped_lab
-from musiclib.markov.recipe import Recipe
-from musiclib.markov.repertoire import Repertoire
+from musiclib.generation.compose import compose
+from musiclib.generation.copying import COPIED_RUN_NOTES
+from musiclib.generation.order_lab import ARTICLE_SIZES, ORDERS, OrderCurve, shipped_lab
+from musiclib.generation.recipe import Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.models.evaluation import evaluate
+from musiclib.models.folds import twin_groups
+from musiclib.models.registry import MELODY_MODELS
 from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
-from training.folk_songs import folk_songs
+from training.folk_songs import REPORTED_REGIONS, folk_songs
 from training.outside_data import data_folder
 
-MODELS = ("plain", "viewpoints")
 ARTICLE_ORDER = 5
 MOTIF_NOTES = 6
 LAB = (
@@ -29,48 +30,62 @@ LAB = (
 )
 
 
-def bits(scores: Sequence[Score], model: str = "viewpoints", order: int | None = None) -> float:
-    return round(evaluate(scores, model=model, order=order).pitch_bits, 3)
+def bits(
+    scores: Sequence[Score],
+    model: str = "viewpoints",
+    order: int | None = None,
+    strict: bool = False,
+) -> float:
+    return round(evaluate(scores, model=model, order=order, strict=strict).pitch_bits, 3)
 
 
-def chorales() -> Figure:
+def chorales() -> list[Figure]:
     scores = read_scores([data_folder() / "chorales185"])
-    return Figure(
-        "Predicting 185 chorale melodies (lower is better)",
+    twins = sum(len(each) for each in twin_groups([s.pitch for s in scores]) if len(each) > 1)
+    published = Figure(
+        "Predicting 185 chorale melodies by IDyOM's protocol (lower is better)",
         "bits per pitch",
         [
             Row("Viewpoints", bits(scores)),
             Row("Viewpoints, held to order 4", bits(scores, order=4)),
-            Row("Viewpoints: target", 1.80, "target"),
             Row("IDyOM, best viewpoints", 1.953, "published"),
-            Row("Plain model on pitches, frozen", bits(scores, "plain")),
-            Row("Plain model: target", 2.45, "target"),
+            Row("Plain model", bits(scores, "plain")),
             Row("IDyOM, pitch only, frozen", 2.444, "published"),
         ],
         f"`musiclib evaluate` on all {sum(map(len, scores)):,} notes: 10-fold cross-validation "
         "over pieces, with the set's pitches as the alphabet and every weight learned within the "
         "training folds. The viewpoints were chosen on Essen folk songs.",
-        "The published figures are from Pearce (2005), whose folds differ. IDyOM was given each "
-        "key, meter and phrase; we estimate the key from the whole piece, and these files have no "
-        "meters or phrases. Some chorales share a tune, which a high order can exploit.",
+        f"This protocol flatters every model: {twins} of the melodies have a twin that may be in "
+        "the training folds, and the key is known from the first note. The published figures are "
+        "from Pearce (2005), whose folds differ. IDyOM was given each key, meter and phrase; we "
+        "estimate the key from the whole piece, and these files have no meters or phrases. The "
+        "plain model knows the key and the lengths, which IDyOM's pitch-only model does not.",
     )
+    strict = Figure(
+        "The same melodies, with no twins and no looking ahead (lower is better)",
+        "bits per pitch",
+        [Row(model.capitalize(), bits(scores, model, strict=True)) for model in MELODY_MODELS],
+        "`musiclib evaluate --strict`: settings of one tune share a fold, and each test piece's "
+        "key is followed from its earlier notes only. These files have no key signatures.",
+        "We have no figure for IDyOM under this protocol, so these compare with none of its own.",
+    )
+    return [published, strict]
 
 
 def folk() -> Figure:
     rows, sizes = [], []
-    for region, target in (("Alsace", 2.10), ("Shanxi", 2.25)):
+    for region in REPORTED_REGIONS:
         scores = list(folk_songs("essenFolksong/*.abc", region=region))
-        rows += [Row(region, bits(scores)), Row(f"{region}: target", target, "target")]
+        rows += [Row(region, bits(scores)), Row(f"{region}, strict", bits(scores, strict=True))]
         sizes.append(f"{len(scores)} from {region} ({sum(map(len, scores)):,} notes)")
     return Figure(
-        "Predicting folk songs with the same settings (lower is better)",
+        "Predicting folk songs with the viewpoint model (lower is better)",
         "bits per pitch",
         rows,
         f"The songs in music21's Essen collection by their stated origin: {' and '.join(sizes)}. "
-        "None was used to choose a setting.",
-        "The targets are for the thesis's own Alsace and Shanxi sets, which are not these "
-        "selections, so this is not like for like. The key finder's training set holds a few of "
-        "the Alsace songs.",
+        "None was used to choose a setting. These files have key signatures.",
+        "The home key finder's training set holds a few of the Alsace songs. The key follower's, "
+        "which the strict rows use, holds none.",
     )
 
 
@@ -84,15 +99,15 @@ def chance() -> Figure:
         "Predicting uniform random pitches",
         "bits per pitch",
         [
-            *(Row(model.capitalize(), bits(noise, model)) for model in MODELS),
+            *(Row(model.capitalize(), bits(noise, model)) for model in MELODY_MODELS),
             Row("Chance", round(float(np.log2(21)), 3), "control"),
         ],
         "100 tunes of 50 notes from 21 pitches. A model far below chance would be seeing ahead, "
-        "and one far above it overconfident. The target is from 0.07 below to 0.15 above.",
+        "and one far above it overconfident.",
     )
 
 
-def lab_mean(model: str, size: int, value: Callable[[Curve], float]) -> float:
+def lab_mean(model: str, size: int, value: Callable[[OrderCurve], float]) -> float:
     at = ARTICLE_SIZES.index(size)
     return mean(value(shipped_lab(name, model)[at]) for name in BUILTIN_SETS)
 
@@ -120,7 +135,7 @@ def article_surprise() -> Figure:
         return round(lab_mean(model, size, lambda curve: curve.bits[ORDERS.index(order)]), 2)
 
     rows = []
-    for model in MODELS:
+    for model in MELODY_MODELS:
         for size in ARTICLE_SIZES:
             best = min(ORDERS, key=lambda order: surprise(model, size, order))
             label = f"{model.capitalize()}, {size} pieces"
@@ -144,7 +159,7 @@ def article_copying() -> Figure:
         "% of notes",
         [
             Row(f"{model.capitalize()}, {size} pieces", copied_percent(model, size, ARTICLE_ORDER))
-            for model in MODELS
+            for model in MELODY_MODELS
             for size in ARTICLE_SIZES
         ],
         f"Order {ARTICLE_ORDER} is the article's. {LAB}",
@@ -159,7 +174,7 @@ def returning_percent(tunes: Sequence[Score]) -> int:
 
 def motifs() -> Figure:
     rows = []
-    for model in MODELS:
+    for model in MELODY_MODELS:
         for size in ARTICLE_SIZES:
             repertoires = [Repertoire(builtin_set(name)[:size]) for name in BUILTIN_SETS]
             recipes = [Recipe(model, ARTICLE_ORDER, bars=16, seed=seed) for seed in range(100)]
@@ -171,12 +186,12 @@ def motifs() -> Figure:
         f"3, 20 and 100 pieces: motifs that come back at order {ARTICLE_ORDER}",
         "% of stretches",
         rows,
-        f"Stretches of {MOTIF_NOTES} pitches already heard in the same tune: 20 tunes of 16 bars "
+        f"Stretches of {MOTIF_NOTES} pitches already played in the same tune: 20 tunes of 16 bars "
         "from each built-in set, beside the first 16 bars of the sets' own pieces.",
         "Real pieces have their repeats played out.",
     )
 
 
 def run() -> list[Figure]:
-    lab = [*map(copying, MODELS), article_surprise(), article_copying(), motifs()]
-    return [chorales(), folk(), chance(), *lab]
+    lab = [*map(copying, MELODY_MODELS), article_surprise(), article_copying(), motifs()]
+    return [*chorales(), folk(), chance(), *lab]

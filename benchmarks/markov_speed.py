@@ -12,9 +12,8 @@ from nltk.util import everygrams
 from benchmarks.timing import run_command, seconds
 from musiclib.evidence import Figure, Row
 from musiclib.limits import MEGABYTE
-from musiclib.markov.line import Line
-from musiclib.markov.plain import PlainModel
-from musiclib.markov.predictors import column_symbols
+from musiclib.models.line import Line
+from musiclib.models.ppm import SequenceCounts, event_codes
 from musiclib.score.melody import melody
 from musiclib.score.model import Ints
 from training.folk_songs import folk_songs
@@ -39,16 +38,18 @@ def fit_nltk(words: list[list[str]]) -> None:
 
 def peak_megabytes(pieces: list[Ints]) -> int:
     tracemalloc.start()
-    PlainModel(pieces, ORDER)
+    SequenceCounts(pieces, ORDER)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return round(peak / MEGABYTE)
 
 
 def run() -> list[Figure]:
-    songs = [column_symbols(Line.of_melody(melody(each))) for each in folk_songs("*/*.abc")]
+    songs = [event_codes(Line.of_melody(melody(each))) for each in folk_songs("*/*.abc")]
     sizes = {count: first(songs, count) for count in (NOTES // 10, NOTES)}
-    ours = {n: seconds(partial(PlainModel, each, ORDER), repeats=5) for n, each in sizes.items()}
+    ours = {
+        n: seconds(partial(SequenceCounts, each, ORDER), repeats=5) for n, each in sizes.items()
+    }
     words = [list(map(str, each.tolist())) for each in sizes[NOTES]]
     markovify_s = seconds(partial(markovify.Chain, words, ORDER))
     gc.collect()
@@ -61,7 +62,6 @@ def run() -> list[Figure]:
             "seconds",
             [
                 *(Row(f"Musiclib, {count:,} notes", round(s, 3)) for count, s in ours.items()),
-                Row(f"Target, {NOTES:,} notes", 2, "target"),
                 Row(f"markovify, {NOTES:,} notes", round(markovify_s, 2), "peer"),
                 Row(f"nltk.lm, {NOTES:,} notes", round(nltk_s, 1), "peer"),
             ],
@@ -73,7 +73,6 @@ def run() -> list[Figure]:
             "times faster",
             [
                 Row("Than nltk.lm", round(nltk_s / ours[NOTES])),
-                Row("Than nltk.lm: target", 100, "target"),
                 Row("Than markovify", round(markovify_s / ours[NOTES], 1)),
             ],
             method,
@@ -83,14 +82,13 @@ def run() -> list[Figure]:
             "MB",
             [
                 *(Row(f"{count:,} notes", peak_megabytes(each)) for count, each in sizes.items()),
-                Row(f"Target, {NOTES:,} notes", 500, "target"),
             ],
             "The peak of what the fit allocates, by tracemalloc.",
         ),
         Figure(
             "The full chorale evaluation",
             "seconds",
-            [Row("musiclib evaluate", round(seconds(evaluate), 1)), Row("Target", 20, "target")],
+            [Row("musiclib evaluate", round(seconds(evaluate), 1))],
             "The whole command: 185 melodies, 10 folds, the viewpoint model.",
         ),
     ]

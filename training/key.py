@@ -13,7 +13,14 @@ from scipy.special import log_softmax
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.files import replace_file
 from musiclib.score.io.batch import read_scores
-from musiclib.score.key import FOLLOWING_WEIGHTS_FILE, WEIGHTS_FILE, following_cues, key_cues, key_scores, texture
+from musiclib.score.key import (
+    FOLLOWING_WEIGHTS_FILE,
+    WEIGHTS_FILE,
+    following_cues,
+    key_cues,
+    key_scores,
+    texture,
+)
 from musiclib.score.melody import melody
 from musiclib.score.model import Score
 from musiclib.score.theory import Key
@@ -127,7 +134,9 @@ def fit(training: Sequence[Example]) -> NDArray:
         by_key = np.tensordot(error, cues, axes=(0, 0)).reshape(2, 12, *shape[1:])
         gradient = np.sum([np.roll(by_key[:, t], -t, axis=2) for t in range(12)], axis=0).ravel()
         penalty = _WEIGHT_DECAY * flat @ flat / 2
-        return penalty - np.sum(importance * answers * log_probability), gradient + _WEIGHT_DECAY * flat
+        return penalty - np.sum(
+            importance * answers * log_probability
+        ), gradient + _WEIGHT_DECAY * flat
 
     start = np.zeros(np.prod(shape))
     return minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5).x.reshape(shape)

@@ -11,12 +11,16 @@ from itertools import islice, product
 import numpy as np
 
 from musiclib.files import replace_file
-from musiclib.markov.line import Line
-from musiclib.markov.melodies import training_line
-from musiclib.markov.mixer import MIXERS_FILE, Mixer, pack_mixers
-from musiclib.markov.panel import PITCH_PANEL, RHYTHM_PANEL, Evidence, Opinions, Panel
+from musiclib.models.line import Line, training_line
+from musiclib.models.viewpoints.mixer import MIXERS_FILE, ExpertMixer, TrainingBatch, pack_mixers
+from musiclib.models.viewpoints.system import (
+    PITCH_SYSTEM,
+    RHYTHM_SYSTEM,
+    FeatureTable,
+    Predictions,
+    ViewpointSystem,
+)
 from musiclib.score.melody import melody
-from musiclib.score.model import Ints
 from training.folk_songs import folk_songs
 
 COLLECTIONS = (
@@ -34,29 +38,31 @@ SIZES = (2, 20, 120)
 HELD_OUT = 6
 
 
-def lessons(panel: Panel, collections: list[list[Line]]) -> Iterator[tuple[Opinions, Ints]]:
-    """Opinions on a few held-out songs, for each collection, order and size."""
+def batches(system: ViewpointSystem, collections: list[list[Line]]) -> Iterator[TrainingBatch]:
+    """Predictions on a few held-out songs, for each collection, order and size."""
     random = np.random.default_rng(0)
     for lines in collections:
-        pieces = [panel.evidence(each) for each in lines]
+        pieces = [system.features(each) for each in lines]
         for order, size in product(ORDERS, SIZES):
             drawn = [pieces[at] for at in random.permutation(len(pieces))[: HELD_OUT + size]]
-            alphabet = np.unique(Evidence.join(drawn).outcome)
-            table = panel.count(Evidence.join(drawn[HELD_OUT:]), order)
+            alphabet = np.unique(FeatureTable.join(drawn).target)
+            table = system.count(FeatureTable.join(drawn[HELD_OUT:]), order)
             tests = [(each, each.blocks()[0]) for each in drawn[:HELD_OUT]]
-            opinions = [panel.consult(table, each, notes, order, alphabet) for each, notes in tests]
-            came = np.concatenate([each.outcome[notes] for each, notes in tests])
-            yield Opinions.join(opinions), alphabet.searchsorted(came)
+            predictions = [
+                system.predict(table, each, notes, order, alphabet) for each, notes in tests
+            ]
+            targets = np.concatenate([each.target[notes] for each, notes in tests])
+            yield Predictions.join(predictions), alphabet.searchsorted(targets)
 
 
 def main() -> None:
     collections = [
-        [training_line(melody(each)) for each in islice(folk_songs(files), 200)]
+        [training_line(Line.of_melody(melody(each))) for each in islice(folk_songs(files), 200)]
         for files in COLLECTIONS
     ]
-    panels = {"pitch": PITCH_PANEL, "rhythm": RHYTHM_PANEL}
     mixers = {
-        name: Mixer.learn(list(lessons(panel, collections))) for name, panel in panels.items()
+        system.name: ExpertMixer.fit(list(batches(system, collections)))
+        for system in (PITCH_SYSTEM, RHYTHM_SYSTEM)
     }
     replace_file(MIXERS_FILE, pack_mixers(mixers))
 

@@ -8,17 +8,18 @@ from dataclasses import asdict
 
 from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
 from musiclib.files import replace_file
-from musiclib.markov.lab import LAB_FILE, Curve, order_lab
+from musiclib.generation.order_lab import LAB_FILE, OrderCurve, order_lab
+from musiclib.models.registry import MELODY_MODELS
 
 
-def measure(set_name: str, model: str) -> list[Curve]:
+def measure(set_name: str, model: str) -> list[OrderCurve]:
     """Six draws hold out each of a set's pieces once."""
     return order_lab(builtin_set(set_name), model=model, draws=6, tunes=3)
 
 
 def main() -> None:
     sets = {
-        name: {model: list(map(asdict, measure(name, model))) for model in ("plain", "viewpoints")}
+        name: {model: list(map(asdict, measure(name, model))) for model in MELODY_MODELS}
         for name in BUILTIN_SETS
     }
     replace_file(LAB_FILE, f"{json.dumps({'version': 1, 'sets': sets})}\n".encode())

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import click
 
+from musiclib.models.registry import DEFAULT_MODEL, MODELS
+
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("-o", "--output", required=True, help="A .png, .mid, .musicxml, .wav or .mp3 file.")
-@click.option("--model", type=click.Choice(["viewpoints", "plain"]), help="[default: viewpoints]")
+@click.option("--model", type=click.Choice(list(MODELS)), help=f"[default: {DEFAULT_MODEL}]")
 @click.option("--polyphonic", is_flag=True, help="Learn and write every voice, as whole chords.")
+@click.option("--part", type=click.IntRange(1), help="Learn only this part, counted from 1.")
 @click.option("--order", default=4, show_default=True, help="Notes to look back on, 0 to 12.")
 @click.option("--bars", type=int, help="Counts any pickup and opening.  [default: 8 new ones]")
 @click.option("--meter", help="Such as 3/4.  [default: the training music's commonest]")
@@ -25,6 +28,7 @@ def generate(
     output: str,
     model: str | None,
     polyphonic: bool,
+    part: int | None,
     order: int,
     bars: int | None,
     meter: str | None,
@@ -42,33 +46,41 @@ def generate(
     nursery or chinese.
     """
     from musiclib.cli.inputs import training_scores
+    from musiclib.cli.parts import with_part
     from musiclib.convert import output_suffix, write_score
-    from musiclib.markov.compose import compose
-    from musiclib.markov.recipe import Recipe
-    from musiclib.markov.repertoire import Repertoire
-    from musiclib.markov.typed import parse_notes
+    from musiclib.files import check_output
+    from musiclib.generation.compose import compose
+    from musiclib.generation.recipe import Recipe
+    from musiclib.generation.repertoire import Repertoire
     from musiclib.score.io.read import SCORE_SUFFIXES, read_score
-    from musiclib.score.theory import Key, Meter
 
     output_suffix(output)
-    if polyphonic and model == "viewpoints":
-        raise click.UsageError("The viewpoint model writes one voice; leave out --polyphonic.")
-    is_file = opening and Path(opening).suffix.lower() in SCORE_SUFFIXES
+    opening_files = [opening] if opening and Path(opening).suffix.lower() in SCORE_SUFFIXES else []
+    check_output(output, [*paths, *opening_files])
     recipe = Recipe(
-        "chords" if polyphonic else model or "viewpoints",
+        _polyphonic_model(model) if polyphonic else model or DEFAULT_MODEL,
         order,
         bars,
-        None if meter is None else Meter.parse(meter),
-        None if key is None else Key.parse(key),
+        meter,
+        key,
         seed,
         temperature,
         max_copy,
         tempo,
-        None if opening is None else read_score(opening) if is_file else parse_notes(opening),
+        read_score(opening_files[0]) if opening_files else opening,
     )
-    tune = compose(Repertoire(training_scores(paths), max_order=order), recipe)
-    write_score(tune.score, output, polyphonic=polyphonic, instrument=instrument)
-    summary = f"{output}: {tune.sampler.frame.bars} bars of {tune.score.meter} in {tune.score.key}"
+    scores = with_part(training_scores(paths), part)
+    tune = compose(Repertoire(scores, max_order=order, part=part and part - 1), recipe)
+    write_score(tune.score, output, polyphonic=tune.polyphonic, instrument=instrument)
+    summary = f"{output}: {tune.bars} bars of {tune.score.meter} in {tune.score.key}"
     if run := tune.longest_run:
         summary += f"; longest copied run {len(run)} notes, from {tune.repertoire.title(run.piece)}"
     click.echo(summary)
+
+
+def _polyphonic_model(model: str | None) -> str:
+    """The polyphonic form of a model, or with none named, the first that there is."""
+    for each in MODELS.values():
+        if each.polyphonic and model in (None, each.name, each.melody_model):
+            return each.name
+    raise click.UsageError(f"The {model} model writes one voice; leave out --polyphonic.")

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from musiclib.models.jobs import with_checkpoints
 from musiclib.score.model import Ints
 
 COPIED_RUN_NOTES = 10  # shorter runs are common between unrelated tunes of one style
@@ -33,17 +35,14 @@ class RunIndex:
         self._ends = np.cumsum([len(each) for each in steps])
         self._pieces = [piece for piece, _ in voices]
 
-    def forbidden_pitches(self, so_far: Ints, limit: int) -> Ints:
-        """The next pitches that would make a copied run of more than ``limit`` notes."""
-        if len(so_far) < limit:
-            return np.empty(0, np.int64)
-        steps = np.diff(so_far[-limit:]).tolist()
+    def next_intervals(self, steps: tuple[int, ...]) -> Ints:
+        """Every interval that follows these somewhere in the training music."""
         last = self._intervals[:-1]
         found = np.flatnonzero(last == steps[0]) + 1 if steps else np.arange(len(last))
         for step in steps[1:]:
             found = found[self._intervals[found] == step] + 1
         following = self._intervals[found]
-        return so_far[-1] + np.unique(following[following != _BETWEEN_VOICES]).astype(np.int64)
+        return np.unique(following[following != _BETWEEN_VOICES]).astype(np.int64)
 
     def runs(self, pitches: Ints) -> list[Run]:
         """The longest copied run that ends on each note, from the second on, if there is one."""
@@ -52,7 +51,7 @@ class RunIndex:
         matched = np.zeros(len(self._intervals), np.int64)
         found = np.empty(0, np.int64)
         runs = []
-        for note, step in enumerate(steps, 1):
+        for note, step in enumerate(with_checkpoints(steps), 1):
             lengths = matched[places[step] - 1] + 1
             matched[found] = 0
             found = places[step]
@@ -61,6 +60,20 @@ class RunIndex:
                 piece = self._pieces[self._ends.searchsorted(found[lengths.argmax()], side="right")]
                 runs.append(Run(note - int(lengths.max()), note + 1, piece))
         return runs
+
+
+class CopyLimit:
+    """For one tune, the rule that no run of more than ``limit`` notes is in the index."""
+
+    def __init__(self, index: RunIndex, limit: int):
+        self._limit = limit
+        self._next_intervals = cache(index.next_intervals)
+
+    def forbidden_pitches(self, so_far: Ints) -> Ints:
+        """The next pitches that would make a longer copied run."""
+        if len(so_far) < self._limit:
+            return np.empty(0, np.int64)
+        return so_far[-1] + self._next_intervals(tuple(np.diff(so_far[-self._limit :]).tolist()))
 
 
 def copied_share(runs: Sequence[Run], notes: int) -> float:

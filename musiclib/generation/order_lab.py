@@ -1,20 +1,24 @@
 """The order lab: held-out surprise against copying, across orders and sizes of training set."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.files import PACKAGE_DATA
-from musiclib.markov.compose import compose
-from musiclib.markov.copying import copied_share
-from musiclib.markov.line import to_ticks
-from musiclib.markov.recipe import DEFAULT_BARS, Recipe
-from musiclib.markov.repertoire import Repertoire
-from musiclib.score.model import Score
+from musiclib.generation.compose import compose
+from musiclib.generation.copying import copied_share
+from musiclib.generation.recipe import DEFAULT_BARS, Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.models.jobs import Progress, reporting
+from musiclib.models.line import to_ticks
+from musiclib.models.pieces import Music
+from musiclib.models.registry import model_info
+from musiclib.models.surprise import pitch_surprise
 
 LAB_FILE = PACKAGE_DATA / "order_lab.json"
 ORDERS = (0, 1, 2, 3, 4, 5, 6, 8, 12)
@@ -26,11 +30,19 @@ _HELD_OUT_COLUMNS = 128  # of each piece
 
 
 @dataclass(frozen=True)
-class Curve:
-    """What one number of training ``pieces`` gives at each of ``ORDERS``.
+class OrderCurve:
+    """What one amount of training music gives at each of ``ORDERS``.
 
-    ``bits`` is the surprise at held-out pitches, given their rhythm. ``copied`` is the share of
-    new tunes that lies in long copied runs, and ``copied_by_real`` the same for held-out pieces.
+    Attributes
+    ----------
+    pieces : int
+        How many were learned from.
+    bits : list of float
+        The mean information content of held-out pitches, given their rhythm.
+    copied : list of float
+        The share of new tunes' notes that lie in long copied runs.
+    copied_by_real : float
+        The same share for the held-out pieces.
     """
 
     pieces: int
@@ -45,52 +57,90 @@ class Curve:
 
 
 def order_lab(
-    scores: Sequence[Score], *, model: str = "plain", draws: int = 3, tunes: int = 1
-) -> list[Curve]:
-    """The article's experiment: train on 3, 20 and 100 pieces, or on as many as there are.
+    scores: Music,
+    *,
+    model: str = "plain",
+    draws: int = 3,
+    tunes: int = 1,
+    progress: Progress | None = None,
+) -> list[OrderCurve]:
+    """Run the article's experiment: train on 3, 20 and 100 pieces, or on as many as there are.
 
-    Each of ``draws`` holds out other pieces, and composes so many ``tunes`` of up to 8 bars at each
-    order. All sizes are tested on the same pieces and share one alphabet.
+    All sizes are tested on the same pieces and share one alphabet.
+
+    Parameters
+    ----------
+    scores : Score, path, or iterable of them
+    model : str
+        ``"plain"`` or ``"viewpoints"``.
+    draws : int
+        How many times to hold out other pieces.
+    tunes : int
+        How many tunes, of up to 8 bars, each draw composes at each order.
+    progress : callable, optional
+        Called many times a second with the fraction done. An exception from it stops the job.
+
+    Returns
+    -------
+    list of OrderCurve
+        One for each number of training pieces, from the fewest.
+
+    Examples
+    --------
+    >>> from musiclib import builtin_set
+    >>> [curve.pieces for curve in order_lab(builtin_set("nursery")[:6], draws=1)]
+    [3, 5]
     """
+    model_info(model, melody_only=True)
     everything = Repertoire(scores)
-    count = len(everything.scores)
-    if count < 2:
+    pieces = len(everything.scores)
+    if pieces < 2:
         raise MusiclibError("The lab needs at least two pieces: one to learn, and one to test.")
-    if model not in ("plain", "viewpoints"):
-        raise MusiclibError("The lab measures the melody models, plain and viewpoints.")
-    held_out = int(np.clip(count // 6, 1, _MOST_HELD_OUT))
-    shuffled = np.random.default_rng(0).permutation(count)
+    if draws < 1 or tunes < 1:
+        raise MusiclibError("The lab needs at least one draw and one tune.")
+    held_out = int(np.clip(pieces // 6, 1, _MOST_HELD_OUT))
+    shuffled = np.random.default_rng(0).permutation(pieces)
     turns = [np.roll(shuffled, -draw * held_out).tolist() for draw in range(draws)]
-    return [
-        _curve(everything, model, [(t[held_out:][:size], t[:held_out]) for t in turns], tunes)
-        for size in sorted({min(size, count - held_out) for size in ARTICLE_SIZES})
-    ]
+    sizes = sorted({min(size, pieces - held_out) for size in ARTICLE_SIZES})
+    steps_done = count(1)
+    with reporting(progress) as advance:
+
+        def step() -> None:
+            advance(next(steps_done) / (len(sizes) * draws * len(ORDERS)))
+
+        splits = ([(each[held_out:][:size], each[:held_out]) for each in turns] for size in sizes)
+        return [_curve(everything, model, each, tunes, step) for each in splits]
 
 
 def _curve(
-    everything: Repertoire, model: str, splits: list[tuple[list[int], list[int]]], tunes: int
-) -> Curve:
+    everything: Repertoire,
+    model: str,
+    splits: list[tuple[list[int], list[int]]],
+    tunes: int,
+    step: Callable[[], None],
+) -> OrderCurve:
+    """The mean over these (training, test) pieces. ``step`` is called after each order."""
     lines = everything.melody_lines
-    alphabet = np.unique(np.concatenate([each.without_rests().sound for each in lines]))
-    heard = np.concatenate([each.length for each in lines])
-    lengths = len(np.unique(heard))
+    alphabet = np.unique(np.concatenate([each.note_symbols for each in lines]))
+    lengths = np.concatenate([each.length for each in lines])
     bar = to_ticks(everything.usual_meter.bar_quarters)
-    bars = int(np.clip(_TUNE_COLUMNS * np.median(heard) / bar, 2, DEFAULT_BARS))
+    bars = int(np.clip(_TUNE_COLUMNS * np.median(lengths) / bar, 2, DEFAULT_BARS))
     bits, copied = np.zeros((2, len(splits), len(ORDERS)))
     by_real = []
     for draw, (training, test) in enumerate(splits):
-        repertoire = Repertoire([everything.scores[each] for each in training])
-        predictor = repertoire.predictor(model, repertoire.usual_mode)
+        repertoire = Repertoire([everything.melodies[each] for each in training])
+        fitted = repertoire.fitted(model, repertoire.usual_mode).model
         tests = [lines[each][:_HELD_OUT_COLUMNS] for each in test]
         for at, order in enumerate(ORDERS):
-            surprises = [predictor.pitch_surprise(each, order, alphabet, lengths) for each in tests]
-            bits[draw, at] = np.concatenate(surprises).mean()
+            surprises = [pitch_surprise(fitted, t, order=order, alphabet=alphabet) for t in tests]
+            bits[draw, at] = np.concatenate([each.bits for each in surprises]).mean()
             for seed in range(draw * tunes, (draw + 1) * tunes):
                 tune = compose(repertoire, Recipe(model, order, bars, seed=seed))
-                copied[draw, at] += copied_share(tune.runs, len(tune.melody)) / tunes
-        for pitches in (each.without_rests().sound for each in tests):
+                copied[draw, at] += tune.copied_share / tunes
+            step()
+        for pitches in (each.note_symbols for each in tests):
             by_real.append(copied_share(repertoire.melody_runs.runs(pitches), len(pitches)))
-    return Curve(
+    return OrderCurve(
         len(splits[0][0]),
         bits.mean(axis=0).round(3).tolist(),
         copied.mean(axis=0).round(3).tolist(),
@@ -99,6 +149,8 @@ def _curve(
 
 
 @cache
-def shipped_lab(set_name: str, model: str) -> list[Curve]:
+def shipped_lab(set_name: str, model: str) -> list[OrderCurve]:
     """The lab's result for a built-in set, as ``training/order_lab.py`` measured it."""
-    return [Curve(**each) for each in json.loads(LAB_FILE.read_bytes())["sets"][set_name][model]]
+    return [
+        OrderCurve(**each) for each in json.loads(LAB_FILE.read_bytes())["sets"][set_name][model]
+    ]

@@ -1,40 +1,67 @@
 """Training music, and what the models learn from it. Each part is worked out when first needed."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.markov.copying import RunIndex
-from musiclib.markov.counts import MAX_ORDER
-from musiclib.markov.line import Line
-from musiclib.markov.melodies import training_line
-from musiclib.markov.predictors import PITCHES, PlainPredictor, Predictor, ViewpointPredictor
-from musiclib.markov.voices import ChordBook
+from musiclib.generation.chord_book import ChordBook
+from musiclib.generation.copying import RunIndex
+from musiclib.models.jobs import Memo, with_checkpoints
+from musiclib.models.line import Line, training_line
+from musiclib.models.pieces import Music, as_pieces
+from musiclib.models.protocol import MelodyModel
+from musiclib.models.registry import MAX_ORDER, ModelInfo, check_order, model_info
 from musiclib.score.melody import melody
-from musiclib.score.model import Score
+from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key, Meter, Mode
 
 _ENOUGH_OF_A_MODE = 0.2  # of the pieces
 
 
-class Repertoire:
-    """Pieces to learn from, for tunes of any order up to ``max_order``.
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """A model, the lines that it learned, their alphabets, and their mean length in ticks."""
 
-    Keep one to compose many tunes without counting again.
+    model: MelodyModel
+    lines: list[Line]
+    symbols: Ints
+    rhythms: Ints
+    mean_length: float
+
+
+class Repertoire:
+    """Pieces to learn from. Keep one to compose many tunes without counting again.
+
+    Threads may share it, and a job that is stopped leaves it sound.
+
+    Parameters
+    ----------
+    scores : Score, path, or iterable of them
+    max_order : int
+        The highest order that a tune may ask for. A lower one takes less time and memory.
+    part : int, optional
+        Learn only this part, counted from 0. Pieces without it are left out.
+
+    Examples
+    --------
+    >>> from musiclib import builtin_set
+    >>> str(Repertoire(builtin_set("jigs")).usual_meter)
+    '6/8'
     """
 
-    def __init__(self, scores: Sequence[Score], *, max_order: int = MAX_ORDER):
-        self.scores = [each for each in scores if len(each)]
+    def __init__(self, scores: Music, *, max_order: int = MAX_ORDER, part: int | None = None):
+        self.max_order, self.part = check_order(max_order), part
+        self.scores = as_pieces(scores, part=part)
         if not self.scores:
             raise MusiclibError("There is no music to learn from; give at least one piece.")
-        self.max_order = max_order
-        self._modes = Counter(each.key.mode for each in self.scores)
-        self._books: dict[Mode, ChordBook] = {}
-        self._predictors: dict[tuple[str, Mode | None], Predictor] = {}
+        self._memo = Memo()
+
+    @property
+    def _modes(self) -> Counter[Mode]:
+        modes = (each.key.mode for each in with_checkpoints(self.scores))
+        return self._memo.get("modes", lambda: Counter(modes))
 
     @property
     def usual_mode(self) -> Mode:
@@ -50,70 +77,78 @@ class Repertoire:
         """A name for a piece, even for one that has none."""
         return self.scores[piece].title or f"Piece {piece + 1}"
 
-    def teaching(self, mode: Mode) -> "Repertoire":
-        """These pieces, or if too few are in ``mode``, all of them bent into it."""
-        return self if self._modes[mode] >= _ENOUGH_OF_A_MODE * len(self.scores) else self._bent
+    def for_mode(self, mode: Mode) -> "Repertoire":
+        """These pieces, or if too few are in ``mode``, the others moved to their parallel mode."""
+        if self._modes[mode] >= _ENOUGH_OF_A_MODE * len(self.scores):
+            return self
+        scores = (
+            each if each.key.mode == mode else _in_parallel_mode(each)
+            for each in with_checkpoints(self.scores)
+        )
+        return self._memo.get(
+            ("parallel", mode), lambda: Repertoire(scores, max_order=self.max_order, part=self.part)
+        )
 
-    @cached_property
-    def _bent(self) -> "Repertoire":
-        scores = [_in_parallel_key(s) if s.key.mode == self.usual_mode else s for s in self.scores]
-        return Repertoire(scores, max_order=self.max_order)
-
-    @cached_property
+    @property
     def melodies(self) -> list[Score]:
-        """Each piece's top line."""
-        return [melody(each) for each in self.scores]
+        """Each piece's melody."""
+        melodies = (melody(each, part=self.part) for each in with_checkpoints(self.scores))
+        return self._memo.get("melodies", lambda: list(melodies))
 
-    @cached_property
+    @property
     def melody_lines(self) -> list[Line]:
         """The melodies as the models learn them."""
-        return [training_line(each) for each in self.melodies]
+        lines = (training_line(Line.of_melody(each)) for each in with_checkpoints(self.melodies))
+        return self._memo.get("melody lines", lambda: list(lines))
 
-    @cached_property
+    @property
     def melody_runs(self) -> RunIndex:
         """The melodies, for finding what a tune copies."""
-        return RunIndex([(piece, each.pitch) for piece, each in enumerate(self.melodies)])
+        voices = enumerate(each.pitch for each in self.melodies)
+        return self._memo.get("melody runs", lambda: RunIndex(list(voices)))
 
-    @cached_property
+    @property
     def voice_runs(self) -> RunIndex:
         """The melodies, the written parts, and the voices counted from the top."""
+        return self._memo.get("voice runs", self._index_voices)
+
+    def _index_voices(self) -> RunIndex:
         book = self.chord_book(self.usual_mode)
         voices = []
         for piece, score in enumerate(self.scores):
-            parts = [melody(score, part=each).pitch for each in np.unique(score.part).tolist()]
-            ranked = book.voices(book.lines[piece].sound)
-            voices += [(piece, each) for each in (self.melodies[piece].pitch, *parts, *ranked)]
+            parts = with_checkpoints(np.unique(score.part).tolist())
+            written = [melody(score, part=each).pitch for each in parts]
+            ranked = book.voices(book.lines[piece].symbol)
+            voices += [(piece, each) for each in (self.melodies[piece].pitch, *written, *ranked)]
         return RunIndex(voices)
 
     def chord_book(self, mode: Mode) -> ChordBook:
         """The pieces' chords, with those that can end a piece in ``mode``."""
-        if mode not in self._books:
-            self._books[mode] = ChordBook(self.scores, Key(0, mode))
-        return self._books[mode]
+        scores = (each if self.part is None else each.only_part(self.part) for each in self.scores)
+        return self._memo.get(("chord book", mode), lambda: ChordBook(scores, Key(0, mode)))
 
-    def lines(self, model: str, mode: Mode) -> list[Line]:
-        """The columns that a model learns."""
-        if model == "chords":
-            return [each.without_pickup() for each in self.chord_book(mode).lines]
-        return self.melody_lines
+    def fitted(self, model: str, mode: Mode) -> FittedModel:
+        """A model from the registry, fitted for tunes in ``mode``."""
+        info = model_info(model)
+        return self._memo.get(
+            ("model", model, info.polyphonic and mode), lambda: self._fit(info, mode)
+        )
 
-    def predictor(self, model: str, mode: Mode) -> Predictor:
-        """A model, trained."""
-        name = model, mode if model == "chords" else None
-        if name not in self._predictors:
-            self._predictors[name] = self._train(model, mode)
-        return self._predictors[name]
-
-    def _train(self, model: str, mode: Mode) -> Predictor:
-        lines = self.lines(model, mode)
-        if model == "viewpoints":
-            return ViewpointPredictor(lines, self.max_order)
-        if model == "plain":
-            return PlainPredictor(lines, self.max_order, PITCHES)
-        return PlainPredictor(lines, self.max_order, len(self.chord_book(mode).shapes), chords=True)
+    def _fit(self, info: ModelInfo, mode: Mode) -> FittedModel:
+        if info.polyphonic:
+            lines = [each.without_pickup() for each in self.chord_book(mode).lines]
+        else:
+            lines = self.melody_lines
+        return FittedModel(
+            info.load().fit(lines, max_order=self.max_order),
+            lines,
+            np.unique(np.concatenate([each.note_symbols for each in lines])),
+            np.unique(np.concatenate([each.rhythm for each in lines])),
+            max(float(np.concatenate([each.length for each in lines]).mean()), 1),
+        )
 
 
-def _in_parallel_key(score: Score) -> Score:
+def _in_parallel_mode(score: Score) -> Score:
     """A major piece made minor on the same tonic, or the reverse, by moving its 3rd and 6th."""
     key = score.key
     degree = (score.pitch - key.tonic) % 12

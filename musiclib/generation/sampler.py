@@ -1,105 +1,144 @@
-"""Drawing a tune column by column from a model's odds, within the rules."""
+"""Drawing a tune event by event from a model's distributions, within the constraints."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from musiclib.errors import MusiclibError
-from musiclib.markov.frame import Frame
-from musiclib.markov.line import Line
-from musiclib.markov.melodies import MelodyRules
-from musiclib.markov.predictors import Predictor
-from musiclib.markov.recipe import Recipe
-from musiclib.markov.voices import ChordRules
+from musiclib.generation.constraints.frame import Frame
+from musiclib.generation.constraints.protocol import Rules
+from musiclib.generation.recipe import Recipe
+from musiclib.generation.repertoire import FittedModel
+from musiclib.models.jobs import Progress
+from musiclib.models.line import LONGEST_TICKS, Line
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
-UNCHOSEN = 0  # stands for a draft's last sound or length
-
-_LAST_RESORT = 1e-7  # the odds of what the model never heard, beside those of its favourite
+_UNCHOSEN = 0  # stands for a draft's last symbol or length
+_LAST_RESORT = 1e-7  # the weight of what the model does not predict, beside its favourite's 1
 _COLDEST = 0.02
+_SYMBOLS_TRIED = 20
 _DEAD_ENDS = 300  # without getting any further
-_SOUNDS_TRIED = 20
+_DRAFTS = 10
+# The search stops once it has thrown this many events away, which bounds its work. It counts
+# events rather than seconds, so that a recipe has the same result on any machine.
+_MOST_DISCARDED_EVENTS = 1500
 
 
 @dataclass(frozen=True, eq=False)
 class Sampler:
-    """A model, and the frame and rules that it must keep to. ``usual_length`` is in ticks."""
+    """A fitted model, and the frame and rules that it must keep to.
 
-    predictor: Predictor
-    rules: MelodyRules | ChordRules
+    A ``draft`` is the tune so far and one more event. That event's length is drawn first, and
+    then its symbol.
+    """
+
+    fitted: FittedModel
+    rules: Rules
     frame: Frame
     recipe: Recipe
-    usual_length: float
 
-    def rhythm_odds(self, draft: Line) -> tuple[Ints, Floats]:
-        """The lengths that the last column may have, and the odds (lengths, 2) of note and rest."""
+    def alphabet(self, draft: Line) -> Ints:
+        """The candidates for the last symbol: those of the training music and the tune so far."""
+        earlier = draft.symbol[:-1]
+        return _union(self.fitted.symbols, earlier[earlier != REST])
+
+    def rhythm_probabilities(self, draft: Line) -> tuple[Floats, Floats]:
+        """The last rhythm's distribution from the model, and the one that it is drawn from.
+
+        Both are indexed by ``rhythm_codes``.
+        """
         onset = int(draft.onset[-1])
         lengths = self.frame.lengths_at(onset)
-        may_rest = len(draft) > 1 and draft.sound[-2] != REST
-        odds = self.predictor.rhythm_odds(draft, self.recipe.order)[lengths]
-        odds[:, 1] *= may_rest & (onset + lengths < self.frame.last_onset)
-        odds = self._tempered(odds)
-        odds[:, 0] += _LAST_RESORT * np.where(lengths == self.frame.beat, 1, 0.1)
-        return lengths, odds / odds.sum()
+        alphabet = _union(self.fitted.rhythms, draft.rhythm[:-1])
+        own, drawn = np.zeros((2, max(LONGEST_TICKS, lengths.max()) + 1, 2))
+        own.ravel()[alphabet] = self.fitted.model.predict_rhythms(
+            draft, order=self.recipe.order, alphabet=alphabet, first=len(draft) - 1
+        )[0]
+        may_rest = len(draft) > 1 and draft.symbol[-2] != REST
+        weights = own[lengths]
+        weights[:, 1] *= may_rest & (onset + lengths < self.frame.last_onset)
+        weights = self._tempered(weights)
+        weights[:, 0] += _LAST_RESORT * np.where(lengths == self.frame.beat, 1, 0.1)
+        drawn[lengths] = weights / weights.sum()
+        return own.ravel(), drawn.ravel()
 
-    def sound_odds(self, draft: Line) -> tuple[Floats, Floats]:
-        """The model's own odds for the last column's sound, and those that it is drawn with."""
+    def symbol_probabilities(self, draft: Line) -> tuple[Floats, Floats]:
+        """The last symbol's distribution from the model, and the one that it is drawn from.
+
+        The second is all zeros at a dead end.
+        """
         ticks_left = self.frame.last_onset - draft.onset[-1] - draft.length[-1]
-        steps_left = 0 if ticks_left < 0 else 1 + int(np.ceil(ticks_left / self.usual_length))
-        weights = self.rules.pulls[min(steps_left, len(self.rules.pulls) - 1)]
-        weights = weights * self.rules.allowed(draft)
+        steps_left = 0 if ticks_left < 0 else 1 + int(np.ceil(ticks_left / self.fitted.mean_length))
+        messages = self.rules.backward_messages
+        weights = messages[min(steps_left, len(messages) - 1)] * self.rules.allowed(draft)
         nearness = self.rules.nearness(draft)
         if not steps_left:
             weights *= nearness
-        own = self.predictor.sound_odds(draft, self.recipe.order)
-        odds = self._tempered(own * (weights > 0)) + _LAST_RESORT * nearness
-        return _normalised(own), _normalised(odds * weights)
+        own, alphabet = np.zeros(len(weights)), self.alphabet(draft)
+        own[alphabet] = self.fitted.model.predict_symbols(
+            draft, order=self.recipe.order, alphabet=alphabet, first=len(draft) - 1
+        )[0]
+        drawn = (self._tempered(own * (weights > 0)) + _LAST_RESORT * nearness) * weights
+        return own, drawn / (drawn.sum() or 1)
 
-    def _tempered(self, odds: Floats) -> Floats:
-        return (odds / (odds.max() or 1)) ** (1 / max(self.recipe.temperature, _COLDEST))
+    def _tempered(self, weights: Floats) -> Floats:
+        return (weights / (weights.max() or 1)) ** (1 / max(self.recipe.temperature, _COLDEST))
 
-    def finish(
-        self, sounds: list[int], lengths: list[int], random: np.random.Generator
-    ) -> tuple[list[int], list[int]]:
-        """These columns and enough more to fill the frame. A dead end takes back earlier ones."""
-        sounds, lengths = sounds.copy(), lengths.copy()
-        untried: list[list[int]] = []  # for each new column, with the next to try at the end
-        dead_ends = furthest = 0
-        while sum(lengths) < self.frame.end:
-            sounds.append(UNCHOSEN)
-            choices, odds = self.rhythm_odds(self.frame.line(sounds, [*lengths, UNCHOSEN]))
-            length, is_rest = divmod(_ranked(odds.ravel(), random)[-1], 2)
-            lengths.append(int(choices[length]))
-            if is_rest:
-                untried.append([REST])
-            else:
-                _, odds = self.sound_odds(self.frame.line(sounds, lengths))
-                untried.append(_ranked(odds, random))
-            if sum(lengths) > furthest:
-                dead_ends, furthest = 0, sum(lengths)
-            while not untried[-1]:
-                del sounds[-1], lengths[-1], untried[-1]
-                dead_ends += 1
-                if not untried or dead_ends > _DEAD_ENDS:
-                    raise self.failure()
-            sounds[-1] = untried[-1].pop()
-        return sounds, lengths
+    def drafts(
+        self, given_symbols: list[int], given_lengths: list[int], advance: Progress
+    ) -> Iterator[tuple[list[int], list[int]]]:
+        """Ways to fill the frame after these events, as symbols and lengths, until it gives up.
 
-    def failure(self) -> MusiclibError:
-        """Only the copy limit can leave no way to the end."""
-        return MusiclibError(
-            "No tune was found that ends on the tonic within a copy limit of "
-            f"{self.recipe.max_copy}; allow a longer copy or train on less music."
-        )
+        A dead end takes back earlier events. ``advance`` is called with the share filled.
+        """
+        random = np.random.default_rng([self.recipe.seed, self.recipe.order])
+        discarded = 0
+        for _ in range(_DRAFTS):
+            symbols, lengths = given_symbols.copy(), given_lengths.copy()
+            untried: list[list[int]] = []  # for each new event, with the next to try at the end
+            dead_ends = furthest = 0
+            while (filled := sum(lengths)) < self.frame.end:
+                advance(filled / self.frame.end)
+                length, candidates = self._draw(symbols, lengths, random)
+                symbols.append(_UNCHOSEN)
+                lengths.append(length)
+                untried.append(candidates)
+                if filled + length > furthest:
+                    dead_ends, furthest = 0, filled + length
+                while not untried[-1]:
+                    del symbols[-1], lengths[-1], untried[-1]
+                    dead_ends, discarded = dead_ends + 1, discarded + 1
+                    if not untried or dead_ends > _DEAD_ENDS or discarded > _MOST_DISCARDED_EVENTS:
+                        return
+                symbols[-1] = untried[-1].pop()
+            yield symbols, lengths
+            discarded += len(untried)
+            if discarded + len(untried) > _MOST_DISCARDED_EVENTS:
+                return
+
+    def _draw(
+        self, symbols: list[int], lengths: list[int], random: np.random.Generator
+    ) -> tuple[int, list[int]]:
+        """The next event's length, and its symbols in the reverse of the order to try them."""
+        symbols = [*symbols, _UNCHOSEN]
+        _, rhythms = self.rhythm_probabilities(self.frame.line(symbols, [*lengths, _UNCHOSEN]))
+        allowed = self.frame.lengths_at(sum(lengths))
+        choice, is_rest = divmod(_ranked(rhythms.reshape(-1, 2)[allowed].ravel(), random)[-1], 2)
+        length = int(allowed[choice])
+        if is_rest:
+            return length, [REST]
+        _, drawn = self.symbol_probabilities(self.frame.line(symbols, [*lengths, length]))
+        return length, _ranked(drawn, random)
 
 
-def _normalised(odds: Floats) -> Floats:
-    return odds / (odds.sum() or 1)
+def _union(known: Ints, more: Ints) -> Ints:
+    """The values in either array, in rising order. All are small and none is negative."""
+    return np.flatnonzero(np.bincount(np.concatenate([known, more])))
 
 
-def _ranked(odds: Floats, random: np.random.Generator) -> list[int]:
-    """Possible choices, drawn without replacement by the Gumbel trick; the first drawn is last."""
-    possible = np.flatnonzero(odds)
-    luck = np.log(odds[possible]) + random.gumbel(size=len(odds))[possible]
-    return possible[np.argsort(luck)[-_SOUNDS_TRIED:]].tolist()
+def _ranked(probabilities: Floats, random: np.random.Generator) -> list[int]:
+    """Choices drawn without replacement by the Gumbel-max trick. The first drawn comes last."""
+    possible = np.flatnonzero(probabilities)
+    keys = np.log(probabilities[possible]) + random.gumbel(size=len(probabilities))[possible]
+    return possible[np.argsort(keys)[-_SYMBOLS_TRIED:]].tolist()

@@ -1,6 +1,7 @@
 """A tune typed as note names."""
 
 import re
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from musiclib.errors import MusiclibError
@@ -15,17 +16,36 @@ _NOTE = re.compile(
 _NEAR_FIRST_NOTE = 65  # so that a first note with no octave lies from C4 to B4
 
 
-def parse_notes(text: str, *, meter: Meter = Meter()) -> Score:  # noqa: B008
-    """The tune in text such as ``C4 E G:2 r:1/2 F#4:0.5``.
+@dataclass(frozen=True, eq=False, repr=False)
+class TypedNotes(Score):
+    """A score that was typed. Unlike a file, it may end on a rest and need state no meter."""
 
-    A note with no octave is the nearest to the note before. The length after a colon is in
-    quarter notes, and 1 if left out. ``r`` is a rest. Commas and barlines count as spaces.
+    final_rest_quarters: float = 0.0
+    states_meter: bool = False
 
+
+def parse_notes(text: str, *, meter: Meter | str | None = None) -> TypedNotes:
+    """Read a tune from text such as ``C4 E G:2 r:1/2 F#4:0.5``.
+
+    Parameters
+    ----------
+    text : str
+        A note with no octave is the nearest to the note before. The length after a colon is in
+        quarter notes, and 1 if left out. ``r`` is a rest. Commas and barlines count as spaces.
+    meter : Meter or str, optional
+        Without one, the score is barred in 4/4, and as an opening it leaves the meter open.
+
+    Returns
+    -------
+    Score
+
+    Examples
+    --------
     >>> parse_notes("G4 C:2 | r Bb3:1/2").notes()
     [(0.0, 1.0, 67), (1.0, 2.0, 72), (4.0, 0.5, 58)]
     """
     notes = []
-    time, pitch = Fraction(0), _NEAR_FIRST_NOTE
+    time, end, pitch = Fraction(0), Fraction(0), _NEAR_FIRST_NOTE
     for word in re.findall(r"[^\s,;|]+", text):
         note = _NOTE.fullmatch(word)
         if not note or not (length := Fraction(note["length"] or 1)):
@@ -38,7 +58,9 @@ def parse_notes(text: str, *, meter: Meter = Meter()) -> Score:  # noqa: B008
             if not 0 <= pitch <= 127:
                 raise MusiclibError(f"“{word}” is too high or too low to play.")
             notes.append((float(time), float(length), pitch))
+            end = time + length
         time += length
     if not notes:
         raise MusiclibError("There are no notes to continue; write some like C4 E G:2.")
-    return Score.from_notes(notes, title="Typed notes", meter=meter)
+    score = TypedNotes.from_notes(notes, title="Typed notes", meter=meter or Meter())
+    return replace(score, final_rest_quarters=float(time - end), states_meter=meter is not None)

@@ -3,8 +3,8 @@
 A context is a 64-bit hash, so fitting is one sort an order and a look-up is a binary search.
 Arrays of contexts are shaped (orders, models, notes), with 0 where there is no such context.
 
-The probabilities are PPM's (Cleary and Witten 1984; Begleiter, El-Yaniv and Yona 2004) in its blended
-form (Bunton 1997): each order assigns a share, and the rest escapes to the next shorter one.
+The probabilities are PPM's (Cleary and Witten 1984; Begleiter, El-Yaniv and Yona 2004) in its
+blended form (Bunton 1997): each order assigns a share, and the rest escapes to the next shorter.
 """
 
 import math

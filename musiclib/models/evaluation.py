@@ -106,8 +106,12 @@ def evaluate(
     to_c = not info.follows_key
     learned = [training_line(each) for each in lines] if to_c else lines
     bits = []
-    for training, test in tqdm(splits, unit="fold", disable=None if progress else True, leave=False):
-        fitted = info.load().fit([learned[at] for at in training], max_order=order, pretrained=False)
+    for training, test in tqdm(
+        splits, unit="fold", disable=None if progress else True, leave=False
+    ):
+        fitted = info.load().fit(
+            [learned[at] for at in training], max_order=order, pretrained=False
+        )
         for at in test:
             keys = _followed_keys(melodies[at]) if strict else None
             surprise = pitch_surprise(

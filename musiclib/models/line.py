@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from musiclib.score.image.columns import REST, melody_columns
+from musiclib.score.melody.rests import without_long_rests
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.score.theory import Key
 
@@ -15,8 +16,6 @@ LONGEST_TICKS = 1023  # longer events are counted as this long
 PITCHES = 128
 MIDDLE_PITCH = 69  # melodies that are moved to C also move by octaves to lie around this
 
-_SHORTEST_INTERLUDE_TICKS = 3 * TICKS_PER_QUARTER  # and a whole bar
-
 
 def to_ticks(quarters: ArrayLike) -> Ints:
     """Times in whole ticks."""
@@ -24,7 +23,7 @@ def to_ticks(quarters: ArrayLike) -> Ints:
 
 
 def rhythm_codes(length: Ints, is_rest: NDArray[np.bool_]) -> Ints:
-    """One number for a length in ticks and whether it is a rest's. ``divmod(code, 2)`` undoes it."""
+    """One number for a length and whether it is a rest's. ``divmod(code, 2)`` undoes it."""
     return 2 * length + is_rest
 
 
@@ -62,7 +61,7 @@ class Line:
 
     @classmethod
     def of(cls, score: Score, symbol: Ints, duration_quarters: Floats) -> Self:
-        """The line of a score's columns, without the silence of an introduction or interlude."""
+        """The line of a score's columns, from its first note on."""
         onsets = np.cumsum(duration_quarters) - duration_quarters + EPSILON_QUARTERS
         bar_starts = score.bar_starts_quarters()
         bar = np.maximum(bar_starts.searchsorted(onsets) - 1, 0)
@@ -79,20 +78,12 @@ class Line:
             np.maximum(to_ticks([each.meter.bar_quarters for each in score.bar_runs]), 1)[run],
             np.maximum(to_ticks([each.meter.beat_quarters for each in score.bar_runs]), 1)[run],
             score.key,
-        )[first:]._without_interludes()
-
-    def _without_interludes(self) -> Self:
-        """Each rest of a bar or more is dropped, and later events come its whole bars sooner."""
-        span = np.diff(self.onset, append=self.onset[-1])
-        is_long = span >= np.maximum(self.bar_length, _SHORTEST_INTERLUDE_TICKS)
-        dropped = is_long & (self.symbol == REST)
-        bars = dropped * (span // self.bar_length)
-        onset = self.onset - np.cumsum(bars * self.bar_length)
-        return replace(self, onset=onset, bar=self.bar - np.cumsum(bars))[~dropped]
+        )[first:]
 
     @classmethod
     def of_melody(cls, tune: Score) -> Self:
-        """The line of a score that plays one note at a time."""
+        """The line of a score that plays one note at a time, without its long rests."""
+        tune = without_long_rests(tune)
         columns = melody_columns(tune)
         return cls.of(tune, columns.pitch, columns.duration_quarters)
 

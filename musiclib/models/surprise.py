@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from musiclib.models.jobs import with_checkpoints
 from musiclib.models.line import Line, shift_to_c
 from musiclib.models.protocol import MelodyModel
 from musiclib.score.image.columns import REST
@@ -89,7 +90,7 @@ def pitch_surprise(
     mixed = np.zeros((len(pitch), len(alphabet)))
     for key, weight in zip(keys, weights.T, strict=True):
         shifts = shift_to_c(key, centres) * to_c
-        for shift in np.unique(shifts[weight > 0]).tolist():
+        for shift in with_checkpoints(np.unique(shifts[weight > 0]).tolist()):
             notes = np.flatnonzero((shifts == shift) & (weight > 0))
             so_far = replace(line[: events[notes[-1]] + 1], key=key)
             predicted = model.predict_symbols(

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from musiclib.markov.line import LONGEST_TICKS, TICKS_PER_QUARTER, Line, to_ticks
+from musiclib.models.line import LONGEST_TICKS, TICKS_PER_QUARTER, Line, to_ticks
 from musiclib.score.model import Ints
 from musiclib.score.theory import Key, Meter
 
@@ -19,7 +19,7 @@ _COMPOUND_DIVISIONS = ((3, 6, 12),)
 
 @dataclass(frozen=True)
 class Frame:
-    """Whole bars, the first of which may be a pickup. Times are in ticks from the first column.
+    """Whole bars, the first of which may be a pickup. Times are in ticks from the first event.
 
     ``key`` is C major or A minor. ``known_lengths`` are those of the training music.
     """
@@ -56,13 +56,13 @@ class Frame:
         whole_bar = self.bars > 1 and self.bar <= _LONGEST_LAST_NOTE_TICKS
         return self.end - (self.bar if whole_bar else self.beat)
 
-    def line(self, sounds: list[int], lengths: list[int]) -> Line:
-        """These columns, placed in the bars."""
+    def line(self, symbols: list[int], lengths: list[int]) -> Line:
+        """These events, placed in the bars."""
         length = np.array(lengths)
         onset = np.cumsum(length) - length
         bar, position = np.divmod(onset + self.missing, self.bar)
         return Line(
-            np.array(sounds),
+            np.array(symbols),
             onset,
             np.minimum(length, LONGEST_TICKS),
             position,
@@ -73,7 +73,7 @@ class Frame:
         )
 
     def lengths_at(self, onset: int) -> Ints:
-        """The lengths that a column starting here may have.
+        """The lengths that an event starting here may have.
 
         None crosses a barline, none that starts off the beat crosses a beat, and what is left of
         the beat can always be filled.
@@ -100,7 +100,7 @@ def _natural_lengths(start: int, beat: int, known: frozenset[int]) -> tuple[int,
 
 
 def _fits(start: int, end: int, beat: int, parts: Collection[int]) -> bool:
-    """Whether a column keeps to a beat that is divided, step by step, into so many parts."""
+    """Whether an event keeps to a beat that is divided, step by step, into so many parts."""
     units = [beat, *(beat // each for each in parts if beat % each == 0)]
     if start % units[-1] or end % units[-1]:
         return False

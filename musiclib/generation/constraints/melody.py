@@ -1,15 +1,13 @@
-"""Melodies as training music, and the rules that keep a new one singable and original."""
+"""The rules that keep a new melody singable, in its mode and original."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from musiclib.markov.copying import RunIndex
-from musiclib.markov.line import Line
-from musiclib.markov.predictors import PITCHES
-from musiclib.markov.steering import cadence_pulls, mode_pull
-from musiclib.score.image.columns import REST, Columns
+from musiclib.generation.constraints.steering import cadence_messages, mode_weights
+from musiclib.generation.copying import CopyLimit, RunIndex
+from musiclib.models.line import MIDDLE_PITCH, PITCHES, Line, shift_to_c
+from musiclib.score.image.events import REST, Columns
 from musiclib.score.model import Floats, Ints, Score
 from musiclib.score.theory import Key, pitch_name
 
@@ -17,27 +15,14 @@ LOWEST_SUNG, HIGHEST_SUNG = 55, 81  # G3 to A5
 RANGE_SEMITONES = 19  # an octave and a fifth
 WIDEST_LEAP = 12
 
-_MIDDLE = 69  # training melodies move by octaves to lie around this pitch
 _PITCH = np.arange(PITCHES)
 _IS_WHITE_KEY = np.isin(_PITCH % 12, [0, 2, 4, 5, 7, 9, 11])
 # By semitones above the tonic: a tune is best closed by a step, then from the tonic chord.
 _BEFORE_THE_TONIC = np.array([0.02, 0.01, 1, 0.1, 0.1, 0.02, 0.01, 0.2, 0.02, 0.05, 0.5, 1])
 
 
-def to_middle(tune: Score, key: Key) -> int:
-    """The semitones that move a tune from ``key`` to C, in the octave where the models work."""
-    to_c = key.semitones_to_c
-    return to_c + 12 * round((_MIDDLE - float(np.median(tune.pitch)) - to_c) / 12)
-
-
-def training_line(tune: Score) -> Line:
-    """A melody's columns in C, from its first downbeat."""
-    moved = tune.transposed(to_middle(tune, tune.key))
-    return Line.of_melody(replace(moved, known_key=Key(0, tune.key.mode))).without_pickup()
-
-
 class MelodyRules:
-    """Which pitches may come next. The models' pitches are ``shift`` below those that sound.
+    """The ``Rules`` for pitches. The models' pitches are ``shift`` below those that sound.
 
     ``opening`` is the user's own notes, as they sound in ``key``, and decides the register.
     """
@@ -50,43 +35,45 @@ class MelodyRules:
         max_copy: int | None,
         opening: Score | None,
     ):
-        self._runs, self._max_copy = runs, max_copy
-        voices = [each.sound[each.sound != REST] for each in lines]
+        self._copy_limit = CopyLimit(runs, max_copy) if max_copy else None
+        voices = [each.note_symbols for each in lines]
         usage = np.bincount(np.concatenate(voices), minlength=PITCHES)
         self.shift, lowest = _choose_range(usage, key, opening)
         self._in_range = (lowest <= _PITCH) & (lowest + RANGE_SEMITONES >= _PITCH)
         in_mode = [each.key.mode == key.mode for each in lines]
-        self._first = mode_pull([each[:1] for each in voices], in_mode, PITCHES)
-        self._later = mode_pull(voices, in_mode, PITCHES)
-        # One step each way along the scale is always known, however little was heard.
+        self._first = mode_weights([each[:1] for each in voices], in_mode, PITCHES)
+        self._later = mode_weights(voices, in_mode, PITCHES)
+        # One step each way along the scale is always known, however little music there is.
         scale, degree = _PITCH[_IS_WHITE_KEY], (_PITCH - Key(0, key.mode).tonic) % 12
-        self.pulls = cadence_pulls([*voices, scale, scale[::-1]], self._in_range & (degree == 0))
-        self.pulls[1] *= _BEFORE_THE_TONIC[degree] * np.where(
+        self.backward_messages = cadence_messages(
+            [*voices, scale, scale[::-1]], self._in_range & (degree == 0)
+        )
+        self.backward_messages[1] *= _BEFORE_THE_TONIC[degree] * np.where(
             _IS_WHITE_KEY | (degree == 11), 1, 0.1
         )
 
     def allowed(self, draft: Line) -> Floats:
         """A weight for each pitch: 0 if it is out of range, past an octave's leap, or a copy."""
-        so_far = draft.sound[:-1][draft.sound[:-1] != REST]
+        so_far = draft.symbol[:-1][draft.symbol[:-1] != REST]
         allowed = self._in_range.copy()
         if len(so_far):
             allowed &= np.abs(_PITCH - so_far[-1]) <= WIDEST_LEAP
-        if self._max_copy:
-            allowed &= ~np.isin(_PITCH, self._runs.forbidden_pitches(so_far, self._max_copy))
+        if self._copy_limit:
+            allowed &= ~np.isin(_PITCH, self._copy_limit.forbidden_pitches(so_far))
         return allowed * (self._later if len(so_far) else self._first)
 
     def nearness(self, draft: Line) -> Floats:
-        """A liking for near notes in the key: for the last note, and when the model has none."""
-        last = np.append(_MIDDLE, draft.sound[:-1][draft.sound[:-1] != REST])[-1]
+        """A preference for notes that are near the last one, and in the key."""
+        last = np.append(MIDDLE_PITCH, draft.symbol[:-1][draft.symbol[:-1] != REST])[-1]
         return np.exp(-np.abs(_PITCH - last) / 2) * np.where(_IS_WHITE_KEY, 1, 0.01)
 
-    def name(self, sound: int) -> str:
-        """The pitch as it sounds."""
-        return pitch_name(sound + self.shift)
+    def name(self, symbol: int) -> str:
+        """The pitch as it symbols."""
+        return pitch_name(symbol + self.shift)
 
-    def score(self, sounds: Ints, duration_quarters: Floats) -> Score:
-        """The notes of these columns."""
-        pitch = np.where(sounds == REST, REST, sounds + self.shift)
+    def score(self, symbols: Ints, duration_quarters: Floats) -> Score:
+        """The notes of these events."""
+        pitch = np.where(symbols == REST, REST, symbols + self.shift)
         return Score.from_notes(Columns(pitch, duration_quarters).notes())
 
 
@@ -107,7 +94,7 @@ def _choose_range(usage: Ints, key: Key, opening: Score | None) -> tuple[int, in
             for lowest in range(LOWEST_SUNG, HIGHEST_SUNG - RANGE_SEMITONES + 1)
         ]
     else:
-        shift = -to_middle(opening, key)
+        shift = -int(shift_to_c(key, np.median(opening.pitch)))
         own = np.clip(opening.pitch - shift, 0, PITCHES - 1)
         usage = usage + np.bincount(own, minlength=PITCHES) * usage.sum()
         bottom, top = max(0, -shift), min(PITCHES, PITCHES - shift) - RANGE_SEMITONES - 1

@@ -22,8 +22,8 @@ _REACH = dict.fromkeys(["last pitch", "last degree", "last note in C"], 1) | dic
 class Viewpoint:
     """One variable-order model, in terms of the named features in ``features.py``.
 
-    It predicts the distance from ``origin``, in any octave if ``pitch_class``. It knows the
-    ``given`` features at every order, and the ``history`` features of one more note with each order.
+    It predicts the distance from ``origin``, in any octave if ``pitch_class``. Its context holds
+    the ``given`` features at every order. Each order adds one more note's ``history`` features.
     """
 
     name: str

@@ -43,7 +43,11 @@ def pitch_features(notes: Line) -> Features:
     """What is known before each pitch: the key, the rhythm up to and including it, and the past."""
     features = _metrical(notes) | _timing(notes)
     features |= _motion(notes, features["phrase note"])
-    return features | _register(notes, features["last pitch"]) | _bars_ago(notes, features["last pitch"])
+    return (
+        features
+        | _register(notes, features["last pitch"])
+        | _bars_ago(notes, features["last pitch"])
+    )
 
 
 def _before(values: Ints, start: int = NO_PITCH) -> Ints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Self
 from weakref import WeakKeyDictionary
@@ -42,7 +43,7 @@ class FittedSystem:
     ):
         memos = [Memo() if pretrained else _per_line.setdefault(each, Memo()) for each in lines]
         pieces = [
-            memo.get(system, lambda line=line: system.features(line))  # type: ignore[misc]
+            memo.get(system, partial(system.features, line))
             for line, memo in with_checkpoints(zip(lines, memos, strict=True))
         ]
         self.system = system

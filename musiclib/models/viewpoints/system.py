@@ -7,11 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.models.viewpoints.features import Features, pitch_features, rhythm_features
 from musiclib.models.counts import (
     RECENT_NOTES,
-    CountTable,
     Continuations,
+    CountTable,
     Hashes,
     add_up,
     blend,
@@ -21,6 +20,7 @@ from musiclib.models.counts import (
 )
 from musiclib.models.line import Line
 from musiclib.models.viewpoints.definitions import PITCH_VIEWPOINTS, RHYTHM_VIEWPOINTS, Viewpoint
+from musiclib.models.viewpoints.features import Features, pitch_features, rhythm_features
 from musiclib.score.model import Ints
 
 ESCAPE = 4.0  # see ``blend``; chosen on the same songs as the viewpoints
@@ -86,7 +86,10 @@ class ViewpointSystem:
     """Viewpoints that predict one thing. ``extract`` gives a line's features and targets."""
 
     def __init__(
-        self, name: str, viewpoints: Sequence[Viewpoint], extract: Callable[[Line], tuple[Features, Ints]]
+        self,
+        name: str,
+        viewpoints: Sequence[Viewpoint],
+        extract: Callable[[Line], tuple[Features, Ints]],
     ):
         self.name, self.viewpoints = name, viewpoints
         self._extract = extract
@@ -132,7 +135,9 @@ class ViewpointSystem:
 
         return CountTable(rows(), models=len(self.viewpoints), symbols=_SYMBOLS - 1)
 
-    def long_term(self, table: CountTable, piece: FeatureTable, notes: slice, order: int) -> Continuations:
+    def long_term(
+        self, table: CountTable, piece: FeatureTable, notes: slice, order: int
+    ) -> Continuations:
         """What followed these notes' contexts in the training music."""
         start = max(0, notes.start - order)
         found = self.contexts(piece[start : notes.stop], order)
@@ -150,9 +155,13 @@ class ViewpointSystem:
     ) -> Predictions:
         """The predictions of every long-term memory, then those of every short-term one."""
         memories = self.long_term(table, piece, notes, order), self.short_term(piece, notes, order)
-        return Predictions.join([self.distributions(m, piece[notes], alphabet) for m in memories], axis=1)
+        return Predictions.join(
+            [self.distributions(m, piece[notes], alphabet) for m in memories], axis=1
+        )
 
-    def distributions(self, counts: Continuations, notes: FeatureTable, alphabet: Ints) -> Predictions:
+    def distributions(
+        self, counts: Continuations, notes: FeatureTable, alphabet: Ints
+    ) -> Predictions:
         """Each viewpoint's distribution over ``alphabet``, from one of its memories."""
         blended = blend(counts, ESCAPE)
         size, models = len(alphabet), len(self.viewpoints)

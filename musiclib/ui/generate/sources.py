@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 from PIL import ImageColor
 
-from musiclib.markov.compose import Tune
-from musiclib.markov.copying import COPIED_RUN_NOTES, copied_share, separate_runs
-from musiclib.markov.line import to_ticks
+from musiclib.generation.copying import COPIED_RUN_NOTES, separate_runs
+from musiclib.generation.tune import Tune
+from musiclib.models.line import to_ticks
 from musiclib.ui.music import score_player
 from musiclib.ui.page import plain
 from musiclib.ui.player import Mark
@@ -19,15 +19,14 @@ _PIECE_COLOURS = ("#e69f00", "#2fc79b", "#e58fc0", "#d9d04a", "#b49af5")
 
 def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False) -> int | None:
     """Play a tune, and say what it copies. Returns the column that was clicked."""
-    top_line, polyphonic = tune.melody, tune.sampler.recipe.model == "chords"
+    top_line, polyphonic = tune.melody, tune.polyphonic
     spans = []  # (start, end) in quarters, label, colour
     pieces: dict[int, int] = {}
     for run in separate_runs(tune.runs, shortest=_SHORTEST_COLOURED):
         colour = _PIECE_COLOURS[pieces.setdefault(run.piece, len(pieces)) % len(_PIECE_COLOURS)]
         start, end = top_line.onset_quarters[run.first], top_line.end_quarters[run.stop - 1]
         spans.append((start, end, tune.repertoire.title(run.piece), colour))
-    if opening := tune.sampler.recipe.opening:
-        new_from = opening.length_quarters
+    if new_from := tune.opening_quarters:
         spans = [(max(a, new_from), b, label, c) for a, b, label, c in spans if b > new_from]
         spans.insert(0, (0.0, new_from, "Your opening", _OPENING))
 
@@ -53,15 +52,14 @@ def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False
 
 def _copy_report(tune: Tune, *, has_labels: bool) -> str:
     report = f"{tune.score.key}, {tune.score.meter}. "
-    if tune.sampler.recipe.model == "chords":
+    if tune.polyphonic:
         report += "Blue notes are struck and green ones held. Runs are those of the top line. "
     if not (run := tune.longest_run):
         return report + "No two notes in a row are copied."
     title = plain(tune.repertoire.title(run.piece).rstrip("."))
-    share = copied_share(tune.runs, len(tune.melody))
     report += (
         f"Longest copied run: **{len(run)} notes**, from {title}. "
-        f"Copied in runs of {COPIED_RUN_NOTES} or more: **{share:.0%}**."
+        f"Copied in runs of {COPIED_RUN_NOTES} or more: **{tune.copied_share:.0%}**."
     )
     labels = f" Labels show where runs of {_SHORTEST_COLOURED} or more are found."
     return report + labels * has_labels

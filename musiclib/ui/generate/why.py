@@ -1,11 +1,11 @@
-"""Why this note? The context, the back-off, the odds and the sources of one column."""
+"""Why this note? The context, the back-off, the probabilities and the sources of one column."""
 
 from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
-from musiclib.markov.compose import Tune
-from musiclib.markov.explain import Candidate, Explanation, explain
+from musiclib.generation.explain import Candidate, Explanation, explain
+from musiclib.generation.tune import Tune
 from musiclib.ui.page import plain
 
 _NAMED_SOURCES = 6
@@ -22,9 +22,9 @@ def show_answer(tune: Tune, column: int) -> None:
 
 
 def show_why(tune: Tune, column: int | None) -> None:
-    """The counts and odds behind the clicked column, or until there is one, an early one."""
+    """The counts and probabilities behind the clicked column, or else behind an early one."""
     if column is None or column < tune.given_columns:
-        column = min(tune.given_columns + tune.sampler.recipe.order + 2, len(tune.line) - 1)
+        column = min(tune.given_columns + tune.recipe.order + 2, len(tune.line) - 1)
         st.caption("Click any column of the picture, or use the arrow keys there, to ask about it.")
         show_answer(tune, column)
     why = explain(tune, column)
@@ -32,12 +32,14 @@ def show_why(tune: Tune, column: int | None) -> None:
     with looked_up:
         if why.orders:
             _show_orders(why)
-        if why.voters:
-            _show_voters(why)
+        if why.contributions:
+            _show_contributions(why)
     with drawn:
-        _show_odds("Next length", why.lengths)
-        if why.sounds:
-            _show_odds("Sound, at that length", why.sounds)
+        _show_candidates("Next length", why.lengths)
+        if why.symbols:
+            _show_candidates(
+                f"{'Chord' if tune.polyphonic else 'Pitch'}, at that length", why.symbols
+            )
         st.caption(
             "The length, in quarter notes, is drawn first. The rules keep the tune in its bars, "
             "in range and under any copy limit, and steer it to the tonic."
@@ -46,7 +48,7 @@ def show_why(tune: Tune, column: int | None) -> None:
 
 def _sources(why: Explanation) -> str:
     if not why.orders:
-        return "The rhythm viewpoints chose a rest, so no pitch was drawn."
+        return "The model chose a rest, so no pitch was drawn."
     if not why.sources:
         return "It is nowhere in the training music in just this form."
     named = [
@@ -55,64 +57,63 @@ def _sources(why: Explanation) -> str:
     ]
     if more := len(why.sources) - len(named):
         named.append(f"and {more} more")
-    where = (
-        f"It follows its order-{why.source_order} context" if why.source_order else "It is heard"
-    )
+    where = f"It follows its order-{why.source_order} context" if why.source_order else "It occurs"
     return f"{where} in {', '.join(named)}."
 
 
 def _show_orders(why: Explanation) -> None:
     _table(
-        ["Order", "Context", "Heard", "Then this", "Say"],
+        ["Order", "Context", "Count", "Then this", "Weight"],
         (
             [
                 each.order,
                 plain(" · ".join(each.context)) or "*none*",
-                f"{each.heard:,}" if each.heard else "*never*",
-                f"{each.followed:,}" if each.heard else "*backs off*",
-                _percent(each.share),
+                f"{each.context_count:,}" if each.context_count else "*never*",
+                f"{each.continuation_count:,}" if each.context_count else "*backs off*",
+                _percent(each.weight),
             ]
             for each in why.orders
         ),
     )
     st.caption(
-        "How often the training music has each context, how often this note came next, and that "
-        "order's say in the odds. What an order does not keep passes down to the next."
+        "*Count* is how often the context occurs in the training music, and *Then this* is how "
+        "often this note came next. *Weight* is the share of the probability that the order "
+        "assigns; the rest escapes to lower orders."
         + (
             " These counts are the pitch viewpoint's."
-            if why.voters
+            if why.contributions
             else " A length follows a colon."
         )
     )
 
 
-def _show_voters(why: Explanation) -> None:
+def _show_contributions(why: Explanation) -> None:
     _table(
-        ["Viewpoints most in favour", "Remembering", "Its odds"],
-        ([each.viewpoint, each.memory, _percent(each.odds)] for each in why.voters),
+        ["Viewpoints most in favour", "Learned from", "Its probability"],
+        ([each.expert, each.memory, _percent(each.probability)] for each in why.contributions),
     )
 
 
-def _show_odds(heading: str, candidates: Sequence[Candidate]) -> None:
+def _show_candidates(heading: str, candidates: Sequence[Candidate]) -> None:
     _table(
-        [heading, "Model", "With the rules"],
+        [heading, "Model’s probability", "With the rules"],
         (
             [
                 f"**{plain(each.name)}** ← chosen" if each.chosen else plain(each.name),
-                _percent(each.model_odds),
-                f"{_bar(each.drawn_odds)} {_percent(each.drawn_odds)}",
+                _percent(each.model_probability),
+                f"{_bar(each.drawn_probability)} {_percent(each.drawn_probability)}",
             ]
             for each in candidates
         ),
     )
 
 
-def _percent(odds: float) -> str:
-    return "under 1%" if 0 < odds < 0.005 else f"{odds:.0%}"
+def _percent(probability: float) -> str:
+    return "under 1%" if 0 < probability < 0.005 else f"{probability:.0%}"
 
 
-def _bar(odds: float) -> str:
-    cells = round(odds * _BAR_CELLS)
+def _bar(probability: float) -> str:
+    cells = round(probability * _BAR_CELLS)
     return f":blue[{'█' * cells}]" if cells else ""
 
 

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
@@ -7,19 +8,21 @@ from hypothesis import strategies as st
 
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece, builtin_set
 from musiclib.errors import MusiclibError
-from musiclib.markov.compose import compose, generate
-from musiclib.markov.explain import explain
-from musiclib.markov.recipe import Recipe
-from musiclib.markov.repertoire import Repertoire
-from musiclib.markov.typed import parse_notes
+from musiclib.generation.compose import compose, generate
+from musiclib.generation.explain import explain
+from musiclib.generation.recipe import Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.sampler import Sampler
+from musiclib.generation.typed import parse_notes
+from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.score.image.song import song_image
-from musiclib.score.melody import melody
+from musiclib.score.io.read import read_score
+from musiclib.score.melody import melody, top_line
 from musiclib.score.model import Score
 from musiclib.score.theory import ALL_KEYS, Key, Meter
 
 METERS = ["4/4", "3/4", "2/2", "6/8", "12/8", "5/4", "7/8", "3/8", "1/4", "9/16", "6/1", "3/64"]
 LENGTHS = [1, 1, 0.5, 0.5, 0.25, 1.5, 2, 3, 0.75, 1 / 3, 2 / 3, 1 / 5, 1 / 7, 0.001, 0.37, 30]
-MELODY_MODELS = ["plain", "viewpoints"]
 
 meters = st.sampled_from(METERS).map(Meter.parse)
 
@@ -74,7 +77,7 @@ def test_any_music_gives_whole_singable_bars_that_end_on_the_tonic(scores, recip
     assert_sits_on_the_beats(score)
     assert song_image(score).pixels.shape[1] == len(tune.line)
     for column in (0, len(tune.line) // 2, len(tune.line) - 1):
-        assert any(each.chosen and each.drawn_odds for each in explain(tune, column).lengths)
+        assert any(each.chosen and each.drawn_probability for each in explain(tune, column).lengths)
 
 
 @settings(max_examples=80)
@@ -86,7 +89,7 @@ def test_any_music_gives_whole_bars_of_chords_that_end_on_the_tonic(scores, reci
     last = score.pitch[score.end_quarters > score.length_quarters - 1e-6]
     assert last.min() % 12 == last.max() % 12 == score.key.tonic
     assert song_image(score, polyphonic=True).pixels.shape[1] == len(tune.line)
-    assert explain(tune, len(tune.line) - 1).sounds
+    assert explain(tune, len(tune.line) - 1).symbols
 
 
 @settings(max_examples=80)
@@ -103,12 +106,12 @@ def test_any_opening_is_kept_and_finished(training, recipe):
 
 
 @pytest.mark.parametrize("title", BUILTIN_PIECES)
-@pytest.mark.parametrize("model", [*MELODY_MODELS, "chords"])
+@pytest.mark.parametrize("model", MODELS)
 def test_one_real_piece_is_enough_and_is_not_copied(title, model, longest_shared_run):
     piece = builtin_piece(title)
     score = generate([piece], model=model, order=12, bars=4, meter="3/4", max_copy=5)
     assert score.length_quarters == pytest.approx(12)
-    assert longest_shared_run(melody(score).pitch, [melody(piece).pitch]) <= 5
+    assert longest_shared_run(top_line(score).pitch, [melody(piece).pitch]) <= 5
 
 
 @pytest.mark.parametrize("model", MELODY_MODELS)
@@ -147,7 +150,7 @@ def test_chorales_give_new_four_part_music(chorales, max_copy, longest_shared_ru
             assert longest_shared_run(score.pitch[score.part == part], voices) <= max_copy
 
 
-@pytest.mark.parametrize("model", [*MELODY_MODELS, "chords"])
+@pytest.mark.parametrize("model", MODELS)
 def test_the_settings_decide_the_tune(chorales, model):
     first, other = (compose(chorales, Recipe(model, seed=seed)).score.notes() for seed in (7, 8))
     assert generate(chorales.scores, model=model, seed=7).notes() == first != other
@@ -192,6 +195,77 @@ def test_major_songs_can_teach_a_minor_tune():
 )
 def test_an_opening_need_not_stop_on_its_tonic(chorales, notes, key):
     assert str(compose(chorales, Recipe("plain", opening=parse_notes(notes))).score.key) == key
+
+
+@pytest.mark.parametrize("opening", ["C4 E G r", parse_notes("C4 E G r")])
+def test_a_typed_opening_keeps_its_final_rest(chorales, opening):
+    tune = compose(chorales, Recipe(opening=opening))
+    assert tune.score.notes()[:3] == [(0, 1, 60), (1, 1, 64), (2, 1, 67)]
+    assert tune.score.onset_quarters[3] == tune.opening_quarters == tune.given_columns == 4
+    assert song_image(tune.score).pixels.shape[1] == len(tune.line)
+
+
+def test_only_an_opening_that_states_a_meter_sets_it():
+    jigs = builtin_set("jigs")[:5]
+    assert generate(jigs, opening="D4 F# A").meter == Meter(6, 8)
+    assert generate(jigs, opening=parse_notes("D4 F# A", meter="3/4")).meter == Meter(3, 4)
+    assert generate(jigs, opening=Score.from_notes([(0, 1, 62)])).meter == Meter(4, 4)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_an_introduction_and_an_interlude_are_not_learned_as_rests(model):
+    song = parse_notes("r:32 C4 D E F G:2 E:2 r:64 F E D B C:4")
+    fitted = Repertoire(song).fitted(model, "major")
+    assert len(fitted.lines[0]) == len(song)
+    assert fitted.lines[0].bar.tolist() == [0, 0, 0, 0, 1, 1, 2, 2, 2, 2, 3]
+
+
+def test_a_repertoire_refuses_an_order_that_it_did_not_count():
+    with pytest.raises(MusiclibError, match="up to order 1"):
+        compose(Repertoire(builtin_set("jigs")[:2], max_order=1), Recipe(order=8))
+
+
+def test_a_lone_score_or_path_is_enough(tmp_path):
+    path = tmp_path / "tune.abc"
+    path.write_text("X:1\nL:1/4\nK:C\nCDEF|G2E2|FEDB,|C4|")
+    tunes = [generate(each).notes() for each in (path, str(path), [path], read_score(path))]
+    assert tunes == tunes[:1] * 4
+
+
+def test_a_hopeless_search_stops_after_bounded_work(chorales, monkeypatch):
+    drawn = []
+    draw = Sampler._draw
+    monkeypatch.setattr(Sampler, "_draw", lambda *each: drawn.append(1) or draw(*each))
+    with pytest.raises(MusiclibError, match="copy limit of 2"):
+        compose(chorales, Recipe("chords", 12, 64, "12/8", temperature=0, max_copy=2))
+    assert len(drawn) < 2500
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_job_stopped_at_any_point_leaves_its_repertoire_sound(model):
+    scores, recipe = builtin_set("chorales")[:3], Recipe(model, bars=2, key="A minor", max_copy=9)
+    fractions = []
+    expected = compose(Repertoire(scores), recipe, progress=fractions.append).score.notes()
+    assert fractions == sorted(fractions)
+    assert (fractions[0], fractions[-1]) == (0, 1)
+    for calls in np.geomspace(1, len(fractions) - 1, 8).astype(int):
+        repertoire, allowance = Repertoire(scores), [0] * calls
+        with pytest.raises(IndexError):
+            compose(repertoire, recipe, progress=lambda _, left=allowance: left.pop())
+        assert compose(repertoire, recipe).score.notes() == expected
+
+
+def test_a_waiting_job_holds_up_no_other_thread():
+    repertoire, recipe = Repertoire(builtin_set("jigs")[:3]), Recipe(bars=2)
+    others = []
+
+    def meanwhile(_):
+        if not others:
+            others.append(pool.submit(compose, repertoire, recipe).result(timeout=60))
+
+    with ThreadPoolExecutor(1) as pool:
+        tune = compose(repertoire, recipe, progress=meanwhile)
+    assert tune.score.notes() == others[0].score.notes()
 
 
 def test_triplets_survive():

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from musiclib.corpus.builtin import builtin_set
-from musiclib.markov.repertoire import Repertoire
+from musiclib.generation.repertoire import Repertoire
 
 
 @pytest.fixture(scope="session")

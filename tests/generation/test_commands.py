@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pretty_midi
 import pytest
@@ -7,8 +9,9 @@ from click.testing import CliRunner
 
 from musiclib.cli import main
 from musiclib.corpus.builtin import builtin_set, corpus_folder
-from musiclib.markov.compose import generate
+from musiclib.generation.compose import generate
 from musiclib.score.io.read import read_score
+from musiclib.score.melody import melody
 
 
 def run(*arguments):
@@ -55,6 +58,32 @@ def test_a_tune_continues_from_typed_notes_or_a_file(folder):
     assert second[: len(first)] == first != second
 
 
+@pytest.mark.parametrize("arguments", ["{file}", "{folder}", "jigs --continue {file}"])
+def test_an_input_is_never_overwritten(folder, arguments):
+    file = folder / "bwv253.mxl"
+    before = file.read_bytes()
+    result = run(
+        "generate", *(w.format(file=file, folder=folder) for w in arguments.split()), "-o", file
+    )
+    assert (result.exit_code, file.read_bytes()) == (1, before)
+    assert "one of the inputs" in result.stderr
+
+
+def test_a_part_is_counted_from_one_and_pieces_without_it_are_named(folder):
+    basses = [melody(read_score(each), part=3) for each in sorted(folder.iterdir())]
+    (folder / "solo.abc").write_text("X:1\nT:Solo\nK:C\nCDEF")
+    result = run("evaluate", folder, "--part", 4, "--model", "plain", "--strict", "--json")
+    assert json.loads(result.stdout)["notes"] == sum(map(len, basses))
+    assert "Solo has no part 4" in result.stderr
+    run("generate", folder, "--part", 4, "-o", folder / "x.mid")
+    assert read_score(folder / "x.mid").notes() == generate(basses).notes()
+
+
+def test_help_loads_no_model():
+    code = "import sys, musiclib.cli.generate, musiclib.cli.evaluate; exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_evaluate_prints_json(folder):
     found = json.loads(run("evaluate", folder, "--folds", 10, "--json").stdout)
     assert found["folds"] == found["pieces"] == 3
@@ -71,6 +100,7 @@ def test_evaluate_prints_json(folder):
         "--instrument kazoo",
         "--continue missing.mid",
         "--polyphonic --model viewpoints",
+        "--part 5",
         "missing.mid",
     ],
 )

@@ -1,0 +1,46 @@
+import pytest
+
+from musiclib.errors import MusiclibError
+from musiclib.generation.compose import compose
+from musiclib.generation.explain import explain
+from musiclib.generation.recipe import Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.typed import parse_notes
+from musiclib.score.model import Score
+from musiclib.score.theory import Key
+
+
+def titled(title, notes):
+    return Score.from_notes(parse_notes(notes).notes(), title=title, key=Key())
+
+
+@pytest.mark.parametrize(("model", "length"), [("plain", ":1"), ("viewpoints", "")])
+def test_the_counts_and_sources_are_those_of_the_training_music(model, length):
+    pieces = [titled("Up", "E4 F G A B C"), titled("Twice", "G4 F G A G A"), titled("No", "A4 B C")]
+    recipe = Recipe(model, 3, bars=2, key=Key(), temperature=0, opening=parse_notes("B4 F4 G"))
+    why = explain(compose(Repertoire(pieces), recipe), 3)
+    assert why.name == "A4:1"
+    assert [(each.order, each.context_count, each.continuation_count) for each in why.orders] == [
+        (3, 0, 0),
+        (2, 2, 2),
+        (1, 4, 3),
+        (0, 15, 4),
+    ]
+    assert why.orders[1].context == (f"F4{length}", f"G4{length}")
+    assert (why.source_order, why.sources) == (2, [("Up", 1), ("Twice", 1)])
+    assert why.symbols[0].chosen
+    assert bool(why.contributions) == (model == "viewpoints")
+
+
+def test_the_probabilities_shown_are_those_drawn_with(chorales):
+    recipes = (Recipe("plain", 1, bars=4, seed=seed) for seed in range(200))
+    firsts = [explain(compose(chorales, each), 0) for each in recipes]
+    likeliest = firsts[0].lengths[0]
+    drawn = sum(why.name.endswith(f":{likeliest.name}") for why in firsts) / len(firsts)
+    assert drawn == pytest.approx(likeliest.drawn_probability, abs=0.1)
+
+
+@pytest.mark.parametrize("column", [-1, 0, 10_000])
+def test_a_column_that_the_model_did_not_choose_is_refused(chorales, column):
+    with pytest.raises(MusiclibError, match="chose columns 2 to"):
+        explain(compose(chorales, Recipe("plain", opening="C4 D")), column)
