@@ -10,7 +10,7 @@ from musiclib.generation.constraints.steering import cadence_messages, mode_weig
 from musiclib.generation.copying import CopyLimit, RunIndex
 from musiclib.models.line import Line
 from musiclib.score.image.chords import ChordColumn, chord_notes
-from musiclib.score.image.events import REST
+from musiclib.score.image.columns import REST
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.score.theory import Key, pitch_name
 
@@ -94,8 +94,8 @@ class ChordRules:
     def score(self, symbols: Ints, duration_quarters: Floats) -> Score:
         """The notes of these events, in a choir's parts if they have four voices."""
         shapes = [*self._book.shapes, ((), ())]
-        events = zip(duration_quarters.tolist(), symbols.tolist(), strict=True)
-        notes = chord_notes(ChordColumn(length, *shapes[symbol]) for length, symbol in events)
+        columns = zip(duration_quarters.tolist(), symbols.tolist(), strict=True)
+        notes = chord_notes(ChordColumn(length, *shapes[symbol]) for length, symbol in columns)
         score = replace(Score.from_notes(notes, key=Key()), part_names=("Piano",))
         four_part = self._book.voice_count[symbols[symbols != REST]].max() == len(CHOIR)
         return (_in_parts(score) if four_part else score).transposed(self.shift)

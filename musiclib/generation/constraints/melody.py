@@ -7,7 +7,7 @@ import numpy as np
 from musiclib.generation.constraints.steering import cadence_messages, mode_weights
 from musiclib.generation.copying import CopyLimit, RunIndex
 from musiclib.models.line import MIDDLE_PITCH, PITCHES, Line, shift_to_c
-from musiclib.score.image.events import REST, Columns
+from musiclib.score.image.columns import REST, Columns
 from musiclib.score.model import Floats, Ints, Score
 from musiclib.score.theory import Key, pitch_name
 
