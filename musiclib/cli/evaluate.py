@@ -2,15 +2,13 @@
 
 import click
 
-from musiclib.models.registry import DEFAULT_MODEL, MAX_ORDER, MELODY_MODELS, MODELS
-
-_BEST_ORDERS = ", ".join(f"{MODELS[name].best_order} for {name}" for name in MELODY_MODELS)
+from musiclib.models.registry import DEFAULT_MODEL, MAX_ORDER, MELODY_MODELS
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--model", type=click.Choice(MELODY_MODELS), default=DEFAULT_MODEL, show_default=True)
-@click.option("--order", type=int, help=f"0 to {MAX_ORDER}.  [default: {_BEST_ORDERS}]")
+@click.option("--order", type=int, help=f"0 to {MAX_ORDER}.  [default: the model's best]")
 @click.option("--folds", default=10, show_default=True, help="For cross-validation over pieces.")
 @click.option("--part", type=click.IntRange(1), help="Take this part as the melody, from 1.")
 @click.option(

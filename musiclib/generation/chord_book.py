@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.models.jobs import with_checkpoints
 from musiclib.models.line import Line
@@ -20,7 +21,8 @@ _SILENT = -1000
 class ChordBook:
     """Every chord of the training music in C, numbered, and the pieces as lines of those numbers.
 
-    ``pitch`` and ``is_struck`` are (chords, voices), with voices counted from the top.
+    ``pitch`` and ``is_struck`` are (chords, voices), with voices counted from the top. They are
+    stored voice by voice, which makes a sum over each chord's voices quick.
     """
 
     def __init__(self, scores: Iterable[Score], key: Key):
@@ -40,11 +42,15 @@ class ChordBook:
         self.shapes = list(numbers)
 
         width = max(len(struck) + len(held) for struck, held in self.shapes)
-        self.pitch = np.full((len(self.shapes), width), _SILENT, np.int16)
-        self.is_struck = np.zeros(self.pitch.shape, bool)
+        self.pitch = np.full((len(self.shapes), width), _SILENT, np.int16, order="F")
+        self.is_struck = np.zeros_like(self.pitch, bool)
+        self._voice = np.zeros_like(self.pitch, np.intp)  # tells unisons apart; 0 is silence
+        voices: dict[Voice, int] = {}
         for number, (struck, held) in enumerate(with_checkpoints(self.shapes)):
             for rank, voice in enumerate(sorted(struck + held, reverse=True)):
                 self.pitch[number, rank], self.is_struck[number, rank] = voice[0], voice in struck
+                self._voice[number, rank] = voices.setdefault(voice, len(voices) + 1)
+        self._voice_kinds = len(voices) + 1
         self.is_held = (self.pitch != _SILENT) & ~self.is_struck
         self.voice_count = (self.pitch != _SILENT).sum(axis=1)
         self.bass = self.pitch[np.arange(len(self.pitch)), self.voice_count - 1]
@@ -58,6 +64,15 @@ class ChordBook:
             & (self.is_struck.sum(axis=1) >= len(usual[0] + usual[1]))
             & ~self.is_held.any(axis=1)
         )
+
+    def can_follow(self, last: int) -> NDArray[np.bool_]:
+        """Which chords hold only notes that sound in ``last``, and start or end at least one."""
+        if last == REST:
+            return ~self.is_held.any(axis=1)
+        is_sounding = np.zeros(self._voice_kinds, bool)
+        is_sounding[self._voice[last]] = True
+        changes = self.is_struck.any(axis=1) | (self.voice_count < self.voice_count[last])
+        return changes & ~(self.is_held & ~is_sounding[self._voice]).any(axis=1)
 
     def voices(self, symbols: Ints) -> list[Ints]:
         """The pitches that each voice strikes in these columns."""

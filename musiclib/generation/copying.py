@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.models.jobs import with_checkpoints
+from musiclib.models.line import PITCHES
 from musiclib.score.model import Ints
 
 COPIED_RUN_NOTES = 10  # shorter runs are common between unrelated tunes of one style
@@ -69,11 +71,14 @@ class CopyLimit:
         self._limit = limit
         self._next_intervals = cache(index.next_intervals)
 
-    def forbidden_pitches(self, so_far: Ints) -> Ints:
-        """The next pitches that would make a longer copied run."""
-        if len(so_far) < self._limit:
-            return np.empty(0, np.int64)
-        return so_far[-1] + self._next_intervals(tuple(np.diff(so_far[-self._limit :]).tolist()))
+    def forbidden(self, so_far: Ints) -> NDArray[np.bool_]:
+        """For each MIDI pitch, whether playing it next would make a longer copied run."""
+        forbidden = np.zeros(PITCHES, bool)
+        if len(so_far) >= self._limit:
+            steps = tuple(np.diff(so_far[-self._limit :]).tolist())
+            pitches = so_far[-1] + self._next_intervals(steps)
+            forbidden[pitches[(pitches >= 0) & (pitches < PITCHES)]] = True
+        return forbidden
 
 
 def copied_share(runs: Sequence[Run], notes: int) -> float:

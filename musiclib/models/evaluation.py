@@ -1,6 +1,7 @@
 """How well a model predicts the pitches of pieces outside its training, as in Pearce (2005)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Evaluation:
     chance_bits : float
         The same for a guess among the set's pitches.
     pieces, folds, model, order, strict
-        What was measured, and how.
+        What was measured, and how. If the folds chose their orders, this is the commonest.
     """
 
     notes: int
@@ -62,7 +63,7 @@ def evaluate(
     model : str
         ``"viewpoints"`` or ``"plain"``.
     order : int, optional
-        From 0 to 12. The default is the model's best.
+        From 0 to 12. By default each fold takes the order that did best in the other folds.
     folds : int
         With fewer pieces than this, each piece is a fold.
     part : int, optional
@@ -88,7 +89,7 @@ def evaluate(
     from tqdm import tqdm
 
     info = model_info(model, melody_only=True)
-    order = check_order(info.best_order if order is None else order)
+    orders = info.best_orders if order is None else (check_order(order),)
     melodies = [melody(each, part=part) for each in as_pieces(scores, part=part)]
     if len(melodies) < 2:
         raise MusiclibError("Evaluating needs at least two pieces: one to learn, and one to test.")
@@ -105,22 +106,31 @@ def evaluate(
     lines = [Line.of_melody(each) for each in melodies]
     to_c = not info.follows_key
     learned = [training_line(each) for each in lines] if to_c else lines
-    bits = []
-    for training, test in tqdm(
-        splits, unit="fold", disable=None if progress else True, leave=False
-    ):
+    keys = [_followed_keys(each) if strict else None for each in melodies]
+    bits = np.zeros((len(splits), len(orders)))  # summed over each fold's notes
+    bar = tqdm(splits, unit="fold", disable=None if progress else True, leave=False)
+    for fold, (training, test) in enumerate(bar):
         fitted = info.load().fit(
-            [learned[at] for at in training], max_order=order, pretrained=False
+            [learned[at] for at in training], max_order=max(orders), pretrained=False
         )
+        predict = partial(pitch_surprise, fitted, alphabet=alphabet, to_c=to_c)
         for at in test:
-            keys = _followed_keys(melodies[at]) if strict else None
-            surprise = pitch_surprise(
-                fitted, lines[at], order=order, alphabet=alphabet, to_c=to_c, key_probabilities=keys
-            )
-            bits += surprise.bits.tolist()
-    chance = float(np.log2(len(alphabet)))
-    mean = float(np.mean(bits))
-    return Evaluation(len(bits), mean, chance, len(lines), len(splits), model, order, strict)
+            bits[fold] += [
+                predict(lines[at], order=each, key_probabilities=keys[at]).bits.sum()
+                for each in orders
+            ]
+    chosen = (bits.sum(axis=0) - bits).argmin(axis=1)
+    notes = sum(map(len, pitches))
+    return Evaluation(
+        notes=notes,
+        pitch_bits=float(bits[np.arange(len(splits)), chosen].sum() / notes),
+        chance_bits=float(np.log2(len(alphabet))),
+        pieces=len(lines),
+        folds=len(splits),
+        model=model,
+        order=orders[np.bincount(chosen).argmax()],
+        strict=strict,
+    )
 
 
 def _followed_keys(tune: Score) -> Floats:

@@ -29,8 +29,8 @@ class ModelInfo:
         One sentence for the page.
     at_high_order : str
         What the order lab says about too high an order.
-    best_order : int
-        The order that ``evaluate`` uses unless it is given one.
+    best_orders : tuple of int
+        The orders that ``evaluate`` chooses among, unless it is given one.
     follows_key : bool
         Whether it reads a piece's key, and so can be evaluated without moving pieces to C.
     melody_model : str or None
@@ -41,7 +41,7 @@ class ModelInfo:
     implementation: str
     description: str
     at_high_order: str = ""
-    best_order: int = MAX_ORDER
+    best_orders: tuple[int, ...] = (MAX_ORDER,)
     follows_key: bool = False
     melody_model: str | None = None
 
@@ -72,7 +72,7 @@ MODELS = {
             "One Markov chain on the picture's columns, as in the article.",
             "Too high an order overfits: a long context occurs only once in the training music, "
             "so the model copies what came next.",
-            best_order=2,
+            best_orders=(0, 1, 2, 3, 4),
         ),
         ModelInfo(
             "chords",

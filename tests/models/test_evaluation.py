@@ -86,9 +86,9 @@ def test_the_chorales_are_predicted_better_than_by_idyom(data):
 
 
 def test_the_order_governs_both_models():
-    songs = builtin_set("nursery")[:20]
+    songs = builtin_set("nursery")[:30]
     for model in MELODY_MODELS:
-        low, high = (evaluate(songs, model=model, order=each, folds=2) for each in (0, 2))
+        low, high = (evaluate(songs, model=model, order=each, folds=2) for each in (0, 1))
         assert high.pitch_bits < low.pitch_bits - 0.03
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from musiclib.generation.chord_book import ChordBook
 from musiclib.generation.constraints.steering import cadence_messages, mode_weights
@@ -46,14 +45,16 @@ class ChordRules:
         allowed = self._weights_after(last) * (self._later if len(draft) > 1 else self._first)
         if self._copy_limit:
             for rank, so_far in enumerate(book.voices(draft.symbol[:-1])):
-                forbidden = self._copy_limit.forbidden_pitches(so_far)
-                allowed[book.is_struck[:, rank] & np.isin(book.pitch[:, rank], forbidden)] = 0
+                forbidden = self._copy_limit.forbidden(so_far).take(
+                    book.pitch[:, rank], mode="clip"
+                )
+                allowed[book.is_struck[:, rank] & forbidden] = 0
         return allowed
 
     def _weights_after(self, last: int) -> Floats:
         """The part of ``allowed`` that depends only on the last chord."""
         book = self._book
-        allowed = self._can_follow(last)
+        allowed = book.can_follow(last)
         if last == REST:
             return allowed.astype(float)
         if self._copy_limit:
@@ -63,21 +64,6 @@ class ChordRules:
         moves = np.minimum(np.abs(book.pitch - book.pitch[last]), 12)
         strain = np.maximum(moves - _EASY_MOVE_SEMITONES, 0).sum(axis=1)
         return allowed * np.exp(-strain / 6)
-
-    def _can_follow(self, last: int) -> NDArray[np.bool_]:
-        """A chord holds only notes that are sounding, and starts or ends at least one."""
-        book = self._book
-        if last == REST:
-            return ~book.is_held.any(axis=1)
-        sounding = set(book.shapes[last][0] + book.shapes[last][1])
-        holds = book.is_held.any(axis=1)
-        allowed = ~(book.is_held & ~np.isin(book.pitch, book.pitch[last])).any(axis=1)
-        for number in np.flatnonzero(allowed & holds).tolist():
-            struck, held = book.shapes[number]
-            allowed[number] = sounding.issuperset(held) and bool(
-                struck or len(held) < len(sounding)
-            )
-        return allowed
 
     def nearness(self, draft: Line) -> Floats:
         """Even, as ``allowed`` already favours near chords."""

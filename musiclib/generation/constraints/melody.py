@@ -59,7 +59,7 @@ class MelodyRules:
         if len(so_far):
             allowed &= np.abs(_PITCH - so_far[-1]) <= WIDEST_LEAP
         if self._copy_limit:
-            allowed &= ~np.isin(_PITCH, self._copy_limit.forbidden_pitches(so_far))
+            allowed &= ~self._copy_limit.forbidden(so_far)
         return allowed * (self._later if len(so_far) else self._first)
 
     def nearness(self, draft: Line) -> Floats:
