@@ -4,6 +4,7 @@ import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,9 @@ print(json.dumps([elapsed, int(open("/proc/self/status").read().split("VmHWM:")[
 
 def _repeated(score: Score, times: int) -> Score:
     shifts = np.repeat(np.arange(times) * score.length_quarters, len(score))
-    columns = {name: np.tile(column, times) for name, column in score.columns().items()}
+    columns: dict[str, Any] = {
+        name: np.tile(column, times) for name, column in score.columns().items()
+    }
     columns["onset_quarters"] += shifts
     return replace(score, **columns)
 

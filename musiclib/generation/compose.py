@@ -111,7 +111,8 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
         rules = ChordRules(repertoire.chord_book(key.mode), index, key, recipe.max_copy)
     else:
         index = repertoire.melody_runs
-        rules = MelodyRules(fitted.lines, index, key, recipe.max_copy, opening and opening.melody)
+        start = opening.melody if opening else None
+        rules = MelodyRules(fitted.lines, index, key, recipe.max_copy, start)
 
     known_lengths = frozenset((fitted.rhythms // 2).tolist())
     frame = Frame(meter, recipe.bars or DEFAULT_BARS, Key(0, key.mode), known_lengths)

@@ -72,11 +72,13 @@ def _held_out_batches(
     alphabet = np.unique(np.concatenate([each.target for each in pieces]))
 
     def short_term(at: int, notes: slice) -> Predictions:
-        def work() -> Predictions:
+        kept: dict[tuple[int, bytes], Predictions] = memos[at].get((system, notes.start), dict)
+        settings = order, alphabet.tobytes()
+        if (predictions := kept.get(settings)) is None:
             counts = system.short_term(pieces[at], notes, order)
-            return system.distributions(counts, pieces[at][notes], alphabet)
-
-        return memos[at].get((system, notes.start, order, alphabet.tobytes()), work)
+            kept.clear()  # these are large, so only the latest is kept
+            predictions = kept[settings] = system.distributions(counts, pieces[at][notes], alphabet)
+        return predictions
 
     for training, test in split_folds([[at] for at in range(len(pieces))], _INNER_FOLDS):
         counted = FeatureTable.join([pieces[at] for at in training] or [pieces[0][:0]])
@@ -135,7 +137,7 @@ class ViewpointModel:
         probability = np.exp(own) / len(alphabet)
         experts = [(each.name, memory) for memory in _MEMORIES for each in PITCH_SYSTEM.viewpoints]
         contributions = tuple(
-            Contribution(*experts[at], float(probability[at]), float(logits[at]))
-            for at in np.argsort(-logits).tolist()
+            Contribution(name, memory, float(probability[at]), float(logits[at]))
+            for at, (name, memory) in sorted(enumerate(experts), key=lambda each: -logits[each[0]])
         )
         return replace(reasons, contributions=contributions)
