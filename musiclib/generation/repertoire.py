@@ -34,7 +34,7 @@ class FittedModel:
 class Repertoire:
     """Pieces to learn from. Keep one to compose many tunes without counting again.
 
-    Threads may share it, and a job that is stopped leaves it sound.
+    Threads may share it, and a job that is stopped leaves it usable.
 
     Parameters
     ----------

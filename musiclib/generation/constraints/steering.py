@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from musiclib.score.model import Floats, Ints
 
 _STEERED_EVENTS = 4
-_LEAST_MESSAGE = 0.01  # of the average, so that no sound is ruled out
+_LEAST_MESSAGE = 0.01  # of the average, so that no symbol is ruled out
 
 
 def mode_weights(pieces: Sequence[Ints], in_mode: Sequence[bool], states: int) -> Floats:
