@@ -164,9 +164,8 @@ def blend(counts: Continuations, escape: ArrayLike) -> Blend:
     size = math.prod(counts.shape)
     total = add_up(counts.context, counts.count, size).reshape(counts.shape)
     distinct = np.bincount(counts.context, minlength=size).reshape(counts.shape)
-    escape_count = np.multiply(escape, distinct)
-    per_count = 1 / np.maximum(total + escape_count, 1)
-    escaped = np.cumprod(np.where(total, escape_count * per_count, 1)[::-1], axis=0)[::-1]
+    per_count = 1 / np.maximum(total + np.multiply(escape, distinct), 1)
+    escaped = np.cumprod((1 - total * per_count)[::-1], axis=0)[::-1]
     per_count[:-1] *= escaped[1:]
     mass = per_count.ravel()[counts.context] * counts.count
     return Blend(mass, total, per_count * total, escaped[0])

@@ -72,13 +72,14 @@ def _held_out_batches(
     alphabet = np.unique(np.concatenate([each.target for each in pieces]))
 
     def short_term(at: int, notes: slice) -> Predictions:
-        kept: dict[tuple[int, bytes], Predictions] = memos[at].get((system, notes.start), dict)
-        settings = order, alphabet.tobytes()
-        if (predictions := kept.get(settings)) is None:
+        def work() -> Predictions:
             counts = system.short_term(pieces[at], notes, order)
-            kept.clear()  # these are large, so only the latest is kept
-            predictions = kept[settings] = system.distributions(counts, pieces[at][notes], alphabet)
-        return predictions
+            return system.distributions(counts, pieces[at][notes], alphabet)
+
+        # These are large, so only the first is kept. Most folds have the same alphabet.
+        settings = order, alphabet.tobytes()
+        kept_settings, kept = memos[at].get((system, notes.start), lambda: (settings, work()))
+        return kept if kept_settings == settings else work()
 
     for training, test in split_folds([[at] for at in range(len(pieces))], _INNER_FOLDS):
         counted = FeatureTable.join([pieces[at] for at in training] or [pieces[0][:0]])
