@@ -1,20 +1,27 @@
-"""The Musiclib app: its pages and the menu that leads to them."""
+"""The Musiclib app: its pages, the menu that leads to them, and the server around them."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from musiclib.ui.memory import return_freed_memory
+from musiclib.files import PACKAGE_DATA
+from musiclib.ui.server.sessions import lifespan
+from musiclib.ui.server.uploads import SpoolUploads
+from musiclib.ui.site import run_page
 
-return_freed_memory()
-st.set_page_config(page_title="Musiclib", page_icon=":material/music_note:", layout="wide")
-st.navigation(
-    [
-        st.Page("app_pages/home.py", title="Home", default=True),
-        st.Page("app_pages/score.py", title="Score"),
-        st.Page("app_pages/generate.py", title="Generate"),
-        st.Page("app_pages/harmony.py", title="Harmony"),
-        st.Page("app_pages/vocals.py", title="Vocals"),
-        st.Page("app_pages/library.py", title="Library"),
-        st.Page("app_pages/evidence.py", title="Evidence"),
-    ],
-    position="top",
-).run()
+PAGES = ("home", "score", "generate", "harmony", "vocals", "library", "evidence")
+
+
+def show_app() -> None:
+    """Draw the menu and the page that is asked for."""
+    st.set_page_config(page_icon=PACKAGE_DATA / "icon.svg", layout="wide")
+    pages = [
+        st.Page(f"pages/{name}.py", title=name.title(), default=name == "home") for name in PAGES
+    ]
+    run_page(st.navigation(pages, position="top"))
+
+
+# Given a function rather than a script, Streamlit never runs a file of pages/ without the menu.
+app = st.App(show_app, middleware=[Middleware(SpoolUploads)], lifespan=lifespan)
+
+if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
+    show_app()

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Page, expect, sync_playwright
 
 CHROMIUM = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 )
-LAPTOP = {"viewport": {"width": 1366, "height": 800}}
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
 PHONE = {
     "viewport": {"width": 390, "height": 844},
     "is_mobile": True,
@@ -94,10 +94,15 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_OPTIONS)
 
 
-def open_page(browser: Browser, url: str, *, phone: bool = False, dark: bool = False) -> Page:
+def device(browser: Browser, *, phone: bool = False, dark: bool = False) -> BrowserContext:
+    """A laptop or a phone. Its tabs share a cache, and each is a visitor of its own."""
+    screen: dict = PHONE if phone else LAPTOP
+    return browser.new_context(**screen, color_scheme="dark" if dark else "light")
+
+
+def open_page(on: BrowserContext, url: str) -> Page:
     """A new visitor, once the page has finished running."""
-    device: dict = PHONE if phone else LAPTOP
-    page = browser.new_page(**device, color_scheme="dark" if dark else "light")
+    page = on.new_page()
     page.set_default_timeout(PATIENCE_MS)
     expect.set_options(timeout=PATIENCE_MS)
     page.goto(url)

@@ -14,7 +14,7 @@ import music21
 from gensim.models import Word2Vec
 from playwright.sync_api import Page
 
-from benchmarks.browser import answer_seconds, chromium, open_page, serve, settle
+from benchmarks.browser import answer_seconds, chromium, device, open_page, serve, settle
 from benchmarks.timing import run_command, seconds
 from musiclib.evidence import Figure, Row
 from musiclib.files import find_files
@@ -119,7 +119,7 @@ def control_seconds(page: Page) -> dict[str, list[float]]:
 
 def on_the_page() -> list[Figure]:
     with serve() as server, chromium() as browser:
-        page = open_page(browser, f"{server.url}/harmony")
+        page = open_page(device(browser), f"{server.url}/harmony")
         times = control_seconds(page)
         page.get_by_role("tab", name="Train").click()
         settle(page)

@@ -8,7 +8,15 @@ from functools import partial
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import IS_ANSWERED, answer_seconds, chromium, offer, open_page, serve
+from benchmarks.browser import (
+    IS_ANSWERED,
+    answer_seconds,
+    chromium,
+    device,
+    offer,
+    open_page,
+    serve,
+)
 from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS
 from musiclib.evidence import Figure, Row
 from musiclib.limits import MEGABYTE
@@ -81,7 +89,7 @@ def _controls(page: Page, path: str) -> Iterator[tuple[str, Callable[[], object]
 def _answers(browser: Browser, url: str) -> Figure:
     times: dict[str, list[float]] = {}
     for path in PAGES:
-        page = open_page(browser, f"{url}/{path}")
+        page = open_page(device(browser), f"{url}/{path}")
         for control, action in _controls(page, path):
             times.setdefault(f"/{path}: {control}", []).append(answer_seconds(page, action))
         page.close()
@@ -113,7 +121,7 @@ def _uploads(browser: Browser, url: str) -> Figure:
     rows = []
     for path in ("score", "generate", "harmony?view=Follow+a+piece"):
         for name, file in files.items():
-            page = open_page(browser, f"{url}/{path}")
+            page = open_page(device(browser), f"{url}/{path}")
             upload = partial(page.locator("input[type=file]").first.set_input_files, file)
             rows.append(
                 Row(f"/{path.partition('?')[0]}: {name}", round(answer_seconds(page, upload), 2))

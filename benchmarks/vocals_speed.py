@@ -14,7 +14,7 @@ import av
 import numpy as np
 import psutil
 
-from benchmarks.browser import chromium, open_page, serve
+from benchmarks.browser import chromium, device, open_page, serve
 from benchmarks.timing import seconds
 from musiclib.audio.decode import decode
 from musiclib.evidence import Figure, Row
@@ -96,7 +96,7 @@ def _waits(mp3: Path, flac: Path) -> Figure:
         for song in (mp3, flac):
             times = []
             for _ in range(3):
-                page = open_page(browser, f"{server.url}/vocals")
+                page = open_page(device(browser), f"{server.url}/vocals")
                 start = time.perf_counter()
                 page.locator("input[type=file]").set_input_files(song)
                 page.wait_for_function("document.querySelector('audio')?.duration > 200")

@@ -1,7 +1,6 @@
 """One look for every Plotly chart."""
 
 import html
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -13,10 +12,8 @@ if TYPE_CHECKING:
 PALETTE = ("#3b76e8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a8f98")
 
 
-def chart(
-    figure: "Figure", *, key: str | None = None, on_click: Callable[[], None] | None = None
-) -> None:
-    """Draw a chart. ``on_click`` finds the clicked point in the session state under ``key``."""
+def chart(figure: "Figure", *, key: str | None = None) -> None:
+    """Draw a chart."""
     layout = figure.layout
     if layout.margin.t is None:
         layout.margin = {"l": 8, "r": 8, "b": 8, "t": 48 if layout.title.text else 24}
@@ -24,11 +21,7 @@ def chart(
         layout.legend.update(orientation="h", x=0, y=1, yanchor="bottom")
     if layout.dragmode is None:
         layout.dragmode = False  # a finger on a chart scrolls the page
-    config = {"displayModeBar": False}
-    if on_click:
-        st.plotly_chart(figure, key=key, config=config, on_select=on_click, selection_mode="points")
-    else:
-        st.plotly_chart(figure, key=key, config=config)
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
 def chart_text(text: str) -> str:

@@ -5,9 +5,11 @@ import textwrap
 import plotly.graph_objects as go
 import streamlit as st
 
-from musiclib.evidence import Figure
+from musiclib.evidence import TITLES, Figure, results_file
 from musiclib.ui.charts import PALETTE, chart, chart_text
 from musiclib.ui.page import on_phone, plain
+from musiclib.ui.state.parameters import Choice, Link
+from musiclib.ui.state.visitor import Visitor
 
 # Each kind of row has its own name, colour and pattern.
 _KINDS = {
@@ -17,6 +19,14 @@ _KINDS = {
     "control": ("Control", PALETTE[6], "."),
     "target": ("Target", PALETTE[2], "|"),
 }
+
+
+class EvidenceLink(Link):
+    """The benchmark on show."""
+
+    def __init__(self, _visitor: Visitor) -> None:
+        measured = {name: title for name, title in TITLES.items() if results_file(name).exists()}
+        self.topic = Choice("topic", measured)
 
 
 def show_figure(figure: Figure, *, key: str) -> None:

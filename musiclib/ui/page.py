@@ -1,7 +1,6 @@
-"""What every page is made of: its opening words, errors, the queue and a visitor's own results."""
+"""What every page is made of: its opening, its address, errors, heavy work and kept results."""
 
 import re
-import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -9,24 +8,52 @@ from typing import TypeVar
 import streamlit as st
 
 from musiclib.errors import MusiclibError
+from musiclib.ui.server.jobs import Progress
+from musiclib.ui.server.queues import PROCESSOR
+from musiclib.ui.state.visitor import PageLink, Visitor, visitor
+from musiclib.ui.widgets import take_edits
 
 Result = TypeVar("Result")
 
-_STYLE = """<style>
+# Streamlit makes a history entry of every change of query. Back should leave the page instead.
+_HEAD = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
 [data-testid="stCaptionContainer"] { opacity: .8 }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
-</style>"""
-# One job at a time in each bounds memory, and leaves a core for everyone else.
-_QUEUES = {"processor": threading.RLock(), "network": threading.RLock()}
+.st-key-head, :has(> .st-key-head), [class*="st-key-unseen-"] { display: none }
+</style><script>
+history.pushState = (state, unused, url) => History.prototype[
+  new URL(url, location).pathname === location.pathname ? "replaceState" : "pushState"
+].call(history, state, unused, url);
+</script>"""
 
 
-def intro(title: str, text: str) -> None:
-    """Head the page with its title, and two or three sentences on what it shows."""
+def open_page(title: str, text: str, link: Callable[[Visitor], PageLink]) -> PageLink:
+    """Head the page with its title and a few sentences, and return this visitor's settings for it.
+
+    The address is read when the visitor arrives on a page. From then on the settings rule, and
+    the address follows them.
+    """
     st.set_page_config(page_title=f"{title} · Musiclib")
-    st.html(_STYLE)
+    st.container(key="head").html(_HEAD, unsafe_allow_javascript=True)
     st.title(title, anchor=False)
     st.markdown(text)
+    me = visitor()
+    take_edits()
+    settings = me.link(link)
+    if me.open_link is settings:
+        write_address()
+    else:
+        settings.read({name: st.query_params.get_all(name) for name in st.query_params})
+        me.open_link = settings
+        me.presses.clear()
+    return settings
+
+
+def write_address() -> None:
+    """Put the settings of the page on show in its address."""
+    if link := visitor().open_link:
+        st.query_params.from_dict(link.query())
 
 
 def plain(text: object) -> str:
@@ -34,6 +61,10 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Links, icons and emoji are found after escapes are read; an unseen joiner breaks them up.
     return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped, flags=re.I)
+
+
+class NoResultError(Exception):
+    """Ends a page that has said why it has nothing to show. Unlike ``st.stop``, jobs go on."""
 
 
 @contextmanager
@@ -45,33 +76,43 @@ def problems() -> Iterator[None]:
         st.error(plain(error), icon=":material/error:")
 
 
+def say_private(what: str) -> None:
+    """Tell the sender, beside a result, that its link will not show it to others."""
+    st.caption(f":material/lock: A link to this page does not carry {what}.")
+
+
+def say_missing(what: str, remedy: str) -> None:
+    """Tell whoever opened a link, in place of its result, that something private is not here."""
+    st.warning(
+        f"This link needs {what}, which is not here: it belongs to someone else, or to a session "
+        f"that ended when its tab was reloaded, closed or long offline. {remedy}",
+        icon=":material/link_off:",
+    )
+
+
 @contextmanager
-def heavy(doing: str = "Working…", *, queue: str = "processor") -> Iterator[None]:
-    """Run a slow or large job in its turn, and say so while it waits."""
-    turn, notice = _QUEUES[queue], st.empty()
-    while not turn.acquire(timeout=0.25):
-        # Each redraw also lets Streamlit stop the wait if the visitor has moved on.
-        notice.info("Waiting for another visitor's job to finish…", icon=":material/hourglass:")
-    try:
+def heavy(doing: str) -> Iterator[Progress]:
+    """Do slow work that the page itself needs, in its turn, and say so while it waits.
+
+    Pass the work the function that this yields. Calling it stops the work if the visitor has
+    changed a control or left. Work that must outlast a click is a ``Job`` instead.
+    """
+    notice = st.empty()
+    waiting = "Waiting for other work on this server to finish…"
+    with PROCESSOR.turn(lambda: notice.info(waiting, icon=":material/hourglass:")):
         notice.empty()
         with st.spinner(doing):
-            yield
-    finally:
-        turn.release()
+            yield stop_if_unwanted
 
 
-def in_turn(job: Callable[[], Result]) -> Result:
-    """Run a heavy job that has no page to draw on, such as making a download."""
-    with _QUEUES["processor"]:
-        return job()
+def stop_if_unwanted(_progress: float = 0) -> None:
+    """End this run of the page if a newer one is wanted, or none."""
+    visitor()  # Streamlit checks at every use of the session's state.
 
 
 def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
     """``compute()``, kept for this visitor alone until ``slot`` is asked for with another key."""
-    kept = st.session_state.setdefault("_remembered", {})
-    if slot not in kept or kept[slot][0] != key:
-        kept[slot] = (key, compute())
-    return kept[slot][1]
+    return visitor().results.get(slot, key, compute)
 
 
 def on_phone() -> bool:

@@ -1,93 +1,132 @@
-"""Choosing music: one piece to look at, or a set to learn from."""
+"""Choosing a piece to look at, uploading pieces, and getting at their music."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
-from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, DEFAULT_SET, builtin_set
+from musiclib.corpus.builtin import builtin_piece
+from musiclib.errors import MusiclibError
+from musiclib.limits import PAGE_LIMITS
+from musiclib.score.io.read import parse_scores
+from musiclib.score.melody import MelodyChoice, find_melody, find_top_line
 from musiclib.score.model import Score
-from musiclib.ui.shelf import SCORE_KINDS, piece_named, shelf, shelve_uploads, show_piece
+from musiclib.ui import widgets
+from musiclib.ui.page import NoResultError, heavy, remember, say_missing, say_private
+from musiclib.ui.server.jobs import Progress
+from musiclib.ui.server.uploads import Upload
+from musiclib.ui.state.pieces import Piece, PieceChoice
+from musiclib.ui.state.visitor import visitor
+from musiclib.ui.uploads import PRIVACY, uploader
 
-LIBRARY_LABEL = "Library downloads"
-
-_OWN, _LIBRARY = "mine", "library"
-_SET_LABELS = BUILTIN_SETS | {_OWN: "My own pieces", _LIBRARY: LIBRARY_LABEL}
-
-
-@dataclass(frozen=True)
-class TrainingSet:
-    """Pieces to learn from. Only results from a ``builtin`` set may be shared between visitors."""
-
-    label: str
-    scores: tuple[Score, ...]
-    builtin: str | None = None  # its name in ``BUILTIN_SETS``
-
-    @property
-    def key(self) -> Hashable:
-        """Changes whenever the pieces do."""
-        return self.builtin or self.scores
+SCORE_KINDS = "MusicXML, MIDI, kern, ABC or a song image"
 
 
-def choose_piece() -> Score:
-    """A menu of pieces beside an uploader. The choice holds on every page, and in the URL.
+def choose_piece(*, on_upload: Callable[[Piece], object] = lambda _: None) -> Piece:
+    """A menu of pieces beside an uploader. The page ends there if the choice is not to be had."""
+    me = visitor()
 
-    The same piece comes back as the same object, so it can be a key for ``remember``.
-    """
+    def keep(piece: Piece, is_first: bool) -> None:
+        me.training.own.add(piece)
+        if is_first:
+            me.piece.set(piece)
+            on_upload(piece)
+
     menu, upload = st.columns(2)
-    file = upload.file_uploader(f"Or upload {SCORE_KINDS}", key="piece-upload")
-    names, changed = shelve_uploads([file] if file else [], key="piece-upload")
-    if changed:
-        show_piece(names[0])
-    name = menu.selectbox(
-        "Piece",
-        [*BUILTIN_PIECES, *shelf()],
-        key="piece",
-        bind="query-params",
-        persist_state="session",
-    )
-    return piece_named(name)
-
-
-def choose_training_set(*, key: str = "music", default: str = DEFAULT_SET) -> TrainingSet:
-    """A menu of sets above an uploader. Until there are pieces, the default set stands in."""
-    menu, choice, upload = st.container(), st.container(), st.container()
     with upload:
-        files = st.file_uploader(
-            "Or upload your own scores",
-            accept_multiple_files=True,
-            key=f"{key}-upload",
-            help=f"{SCORE_KINDS}. They stay private, and are gone when you leave.",
-        )
-        uploaded, changed = shelve_uploads(files, key=f"{key}-upload")
-    if changed:
-        st.session_state[key], st.session_state[f"{key}-own"] = _OWN, list(dict.fromkeys(uploaded))
-    name = menu.selectbox(
-        "Training music",
-        list(_SET_LABELS),
-        list(_SET_LABELS).index(default),
-        _SET_LABELS.__getitem__,
-        key=key,
-        bind="query-params",
+        piece_uploader(f"Or upload {SCORE_KINDS}", key="piece-upload", keep=keep)
+    with menu.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        piece_menu(me.piece, "Piece")
+        if (piece := me.piece.value) and piece.upload:
+            st.button("Remove", icon=":material/delete:", on_click=me.remove_pieces, args=[[piece]])
+    if not (piece and are_here([piece])):
+        raise NoResultError
+    return piece
+
+
+def piece_menu(choice: PieceChoice, label: str, *, none: str | None = None) -> None:
+    """A menu of the visitor's pieces. ``none`` labels the choice of no piece."""
+    options: dict[Piece | None, str] = {None: none} if none else {}
+    options |= {each: each.name for each in choice.pieces.available()}
+    widgets.menu(
+        choice.name, label, options, choice.value, choice.set, placeholder="Choose a piece"
     )
-    if name not in BUILTIN_SETS:
-        with choice:
-            if scores := _own_pieces(key) if name == _OWN else _downloaded_pieces(key):
-                return TrainingSet(_SET_LABELS[name], scores)
-            st.caption(f"With no pieces chosen, this uses {BUILTIN_SETS[default]}.")
-        name = default
-    return TrainingSet(BUILTIN_SETS[name], builtin_set(name), name)
 
 
-def _own_pieces(key: str) -> tuple[Score, ...]:
-    st.session_state.setdefault(f"{key}-own", list(shelf()))
-    names = st.multiselect(
-        "Pieces", [*shelf(), *BUILTIN_PIECES], key=f"{key}-own", persist_state="session"
-    )
-    return tuple(map(piece_named, names))
+def piece_uploader(label: str, *, key: str, keep: Callable[[Piece, bool], object]) -> None:
+    """An uploader of scores. ``keep`` is given each piece, and whether it is its batch's first."""
+    me = visitor()
+
+    def add(result: tuple[Score, bool], is_first: bool) -> Piece:
+        piece = me.pieces.add_upload(result[0])
+        piece.is_picture = result[1]
+        keep(piece, is_first)
+        return piece
+
+    tip = f"{SCORE_KINDS}, or a zip of them. {PRIVACY}"
+    uploader(label, key=key, read=_read, keep=add, remove=me.remove_pieces, help=tip)
 
 
-def _downloaded_pieces(key: str) -> tuple[Score, ...]:
-    from musiclib.ui.library import choose_downloaded
+def _read(upload: Upload, _progress: Progress) -> Iterator[tuple[Score, bool] | MusiclibError]:
+    """Each score in a file, and whether the file is a picture."""
+    content = upload.content()
+    errors: list[MusiclibError] = []
+    scores = parse_scores(content, upload.name, limits=PAGE_LIMITS)
+    yield from ((score, content.startswith(b"\x89PNG")) for score in scores)
+    yield from errors
 
-    return choose_downloaded(key=f"{key}-library")
+
+def are_here(pieces: Sequence[Piece]) -> bool:
+    """Whether these pieces can be read. If not, say why, or start to download them."""
+    if any(each.is_missing for each in pieces):
+        say_missing("an uploaded score", "Upload the same file, or choose other music.")
+        return False
+    if any(each.entry for each in pieces):
+        from musiclib.ui.library import are_downloaded
+
+        return are_downloaded(pieces)
+    return True
+
+
+def say_if_private(pieces: Sequence[Piece]) -> None:
+    """Tell the sender of a link if it cannot carry any of these pieces."""
+    if any(each.upload for each in pieces):
+        say_private("your uploads, so others will be asked for the same files")
+
+
+def piece_score(piece: Piece) -> Score:
+    """The piece's music, under its name and in its corrected key."""
+
+    def load() -> Score:
+        if piece.entry:
+            from musiclib.ui.library import read_entry
+
+            with heavy("Reading the scores…"):
+                score = read_entry(piece.entry)
+        else:
+            score = piece.upload or builtin_piece(piece.id)
+        return replace(score, title=piece.name, known_key=piece.key or score.known_key)
+
+    return remember(f"score-{piece.id}", (piece.name, piece.key), load)
+
+
+def chosen_voices(piece: Piece) -> Score:
+    """The part that the visitor chose, or else the whole score."""
+    score = piece_score(piece)
+    return score if (part := _part_index(piece, score)) is None else score.only_part(part)
+
+
+def chosen_melody(piece: Piece) -> MelodyChoice:
+    """The melody, from wherever the visitor said that it is."""
+    score = piece_score(piece)
+
+    def find() -> MelodyChoice:
+        if piece.part == "found":
+            return find_melody(score)
+        return find_top_line(score, part=_part_index(piece, score))
+
+    return remember(f"melody-{piece.id}", (score, piece.part), find)
+
+
+def _part_index(piece: Piece, score: Score) -> int | None:
+    return piece.part if isinstance(piece.part, int) and piece.part in score.part else None

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.browser import CHROMIUM, chromium, open_page, serve
+from benchmarks.browser import CHROMIUM, chromium, device, open_page, serve
 
 
 @pytest.fixture(scope="session")
@@ -17,13 +17,23 @@ def server(browser, private_folders):
         yield running
 
 
-@pytest.fixture
-def visit(browser, server):
-    """Opens a path as a new visitor. No page may end the test showing an exception."""
-    pages = []
+@pytest.fixture(scope="session")
+def devices(browser):
+    """A laptop and a phone, and every address that they have asked for."""
+    laptop, phone, requests = device(browser), device(browser, phone=True), []
+    for each in (laptop, phone):
+        each.on("request", lambda request: requests.append(request.url))
+    return laptop, phone, requests
 
-    def open_path(path, *, url=server.url, **device):
-        pages.append(open_page(browser, url + path, **device))
+
+@pytest.fixture
+def visit(devices, server):
+    """Opens a path as a new visitor. No page may show an exception, or ask another host."""
+    pages, requests = [], devices[2]
+    requests.clear()
+
+    def open_path(path, *, url=server.url, phone=False):
+        pages.append(open_page(devices[phone], url + path))
         return pages[-1]
 
     yield open_path
@@ -31,3 +41,6 @@ def visit(browser, server):
     for page in pages:
         page.close()
     assert not any(exceptions)
+    assert not [
+        url for url in requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))
+    ]

@@ -6,41 +6,30 @@ from benchmarks.browser import choose, loudness, settle
 from musiclib import read_score
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.harmony.slices import beat_slices
-from musiclib.harmony.storage import load_embedding
+from musiclib.harmony.storage import load_embedding, parse_embedding
+from tests.browser.actions import download, downloaded_score, file, press, upload
 
 SONG = corpus_folder() / "schumann_robert" / "dichterliebe_no2.xml"
 
 
 def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
+    press(page, name, "tab")
 
 
-def upload(page, label, file):
-    box = page.get_by_test_id("stFileUploader").filter(has_text=label)
-    box.locator("input").set_input_files(file)
-
-
-def download(page, label, folder):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    started.value.save_as(folder / started.value.suggested_filename)
-    return folder / started.value.suggested_filename
-
-
-def click_on_map(page, name):
-    major = page.locator(".scatterlayer .trace").filter(has=page.get_by_text("Eb", exact=True))
-    index = major.locator(".textpoint").all_text_contents().index(name)
-    major.locator(".point").nth(index).click(force=True)
+def click_name(page, name):
+    box = page.locator(".textpoint").get_by_text(name, exact=True).bounding_box()
+    page.locator("audio").evaluate("audio => (audio.onplay = () => (audio.wasPlayed = true))")
+    page.locator("audio").evaluate("audio => { audio.pause(); audio.wasPlayed = false }")
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.get_by_role("heading", name=re.compile(f"^{name} holds"))).to_be_visible()
-    page.wait_for_function("document.querySelector('audio').played.length")
+    page.wait_for_function("(a => a.wasPlayed ?? a.played.length)(document.querySelector('audio'))")
     settle(page)
 
 
 def test_the_map_plays_a_clicked_chord_and_lists_its_neighbours(visit):
-    page = visit("/harmony?show=Triads&vectors=junk&notes=H&view=%3Cb%3E")
-    for name in ("A", "Eb", "A"):
-        click_on_map(page, name)
+    page = visit("/harmony?vectors=junk&notes=H&view=%3Cb%3E")
+    for name in ("G", "Dm", "F#", "A", "Eb", "A", "A"):
+        click_name(page, name)
     assert loudness(page) > 0.5
     nearest = load_embedding().neighbours("A")[0].name
     first = page.locator(".st-key-nearest button").first
@@ -69,11 +58,11 @@ def test_the_experiments_follow_their_controls(visit):
     expect(page.get_by_text("Hear Em go to V (B)")).to_be_visible()
 
 
-def test_an_upload_is_replaced_and_followed(visit, tmp_path):
+def test_an_upload_is_replaced_and_followed(visit):
     page = visit("/harmony?view=Replace")
-    upload(page, "Or upload", {"name": "x.mid", "mimeType": "audio/midi", "buffer": b"no music"})
+    upload(page, {"name": "x.mid", "mimeType": "audio/midi", "buffer": b"no music"}, "Or upload")
     expect(page.get_by_test_id("stAlert")).to_contain_text("x.mid cannot be read")
-    upload(page, "Or upload", SONG)
+    upload(page, SONG, "Or upload")
     expect(page.get_by_text("pitch classes are in A major")).to_be_visible()
     settle(page)
     after = page.locator(".st-key-player-after img")
@@ -82,8 +71,8 @@ def test_an_upload_is_replaced_and_followed(visit, tmp_path):
     expect(after).not_to_have_attribute("src", picture)
     settle(page)
     assert min(loudness(page, 0), loudness(page, 1)) > 0.5
-    saved = download(page, "MusicXML", tmp_path)
-    old, new = beat_slices(read_score(SONG)), beat_slices(read_score(saved))
+    saved = downloaded_score(page, "MusicXML")
+    old, new = beat_slices(read_score(SONG)), beat_slices(saved)
     assert (old != new)[old > 0].all()
 
     open_tab(page, "Follow a piece")
@@ -93,20 +82,20 @@ def test_an_upload_is_replaced_and_followed(visit, tmp_path):
     assert loudness(page) > 0.5
 
 
-def test_a_visitor_trains_saves_and_loads_vectors_that_no_one_else_sees(visit, tmp_path):
+def test_a_visitor_trains_saves_and_loads_vectors_that_no_one_else_sees(visit):
     page = visit("/harmony?view=Train&size=8&vocabulary=100")
-    upload(page, "your own scores", SONG)
+    upload(page, SONG, "your own scores")
     expect(page.get_by_text("Pieces", exact=True)).to_be_visible()
     settle(page)
     page.get_by_role("button", name="Train").click()
     expect(page.get_by_text("100 slices in 8 dimensions, from 1 piece in")).to_be_visible()
     settle(page)
-    saved = download(page, "Musiclib file", tmp_path)
-    assert load_embedding(saved).vectors.shape == (100, 8)
+    saved = file(*download(page, "Musiclib file"))
+    assert parse_embedding(saved["buffer"], "saved").vectors.shape == (100, 8)
 
     other = visit("/harmony?view=Train&vectors=Yours")
-    expect(other.get_by_text("On show: ours")).to_be_visible()
-    upload(other, "Load a Musiclib file", SONG)
-    expect(other.get_by_test_id("stAlert")).to_contain_text("not an embedding")
-    upload(other, "Load a Musiclib file", saved)
+    expect(other.get_by_text("This link needs")).to_be_visible()
+    upload(other, SONG, "Load a Musiclib file")
+    expect(other.get_by_test_id("stAlertContentError")).to_contain_text("not an embedding")
+    upload(other, saved, "Load a Musiclib file")
     expect(other.get_by_text("100 slices in 8 dimensions")).to_be_visible()

@@ -9,8 +9,9 @@ from musiclib import Score
 from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.settings import EmbeddingSettings
 from musiclib.harmony.train import train_embedding
+from musiclib.ui.state.visitor import Visitor
 
-PAGE = Path(__file__).parents[2] / "app_pages" / "harmony.py"
+PAGE = Path(__file__).parents[2] / "pages" / "harmony.py"
 TABS = ["Map", "Chords", "Keys", "Analogy", "Replace", "Follow a piece", "Train"]
 
 WITHOUT_GENSIM = f"""
@@ -47,10 +48,11 @@ def two_notes():
 @pytest.mark.parametrize("fixture", ["small", "two_notes"])
 def test_every_tab_copes_with_a_poor_embedding(tab, fixture, request):
     page = AppTest.from_file(PAGE, default_timeout=60)
-    page.session_state["_harmony-own"] = Experiments(request.getfixturevalue(fixture))
+    page.session_state["visitor"] = visitor = Visitor("session")
+    visitor.vectors = Experiments(request.getfixturevalue(fixture))
     page.query_params.update(view=tab, vectors="Yours")
     page.run()
     assert not page.exception
-    assert page.session_state["vectors"] == "Yours"
-    assert page.session_state["view"] == tab
+    assert visitor.open_link.view.value == tab
+    assert str(visitor.vectors.embedding) in [each.value for each in page.caption]
     assert not any("nan" in each.value.split() for each in page.markdown)

@@ -7,9 +7,10 @@ from PIL import ImageColor
 from musiclib.generation.copying import COPIED_RUN_NOTES, separate_runs
 from musiclib.generation.tune import Tune
 from musiclib.models.line import to_ticks
+from musiclib.ui.components.player import Mark
 from musiclib.ui.music import score_player
 from musiclib.ui.page import plain
-from musiclib.ui.player import Mark
+from musiclib.ui.state.parameters import Number
 
 _SHORTEST_COLOURED = 7
 _UNCOPIED = "#82b9ff"
@@ -17,8 +18,10 @@ _OPENING = "#c8ccd4"
 _PIECE_COLOURS = ("#e69f00", "#2fc79b", "#e58fc0", "#d9d04a", "#b49af5")
 
 
-def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False) -> int | None:
-    """Play a tune, and say what it copies. Returns the column that was clicked."""
+def show_tune(
+    tune: Tune, *, key: str, instrument: str, selected: Number[int | None] | None = None
+) -> None:
+    """Play a tune, and say what it copies."""
     top_line, polyphonic = tune.melody, tune.polyphonic
     spans = []  # (start, end) in quarters, label, colour
     pieces: dict[int, int] = {}
@@ -37,17 +40,16 @@ def show_tune(tune: Tune, *, key: str, instrument: str, selectable: bool = False
         colours[first:stop] = ImageColor.getrgb(colour)
         start_s, end_s = tune.score.seconds([start, end]).tolist()
         marks.append(Mark(start_s, end_s, label, colour))
-    column = score_player(
+    score_player(
         tune.score,
         key=key,
         polyphonic=polyphonic,
         instrument=instrument,
         column_colours=None if polyphonic else colours,
         marks=marks,
-        selectable=selectable,
+        selected=selected,
     )
     st.caption(_copy_report(tune, has_labels=bool(pieces)))
-    return column
 
 
 def _copy_report(tune: Tune, *, has_labels: bool) -> str:

@@ -8,12 +8,15 @@ import numpy as np
 import streamlit as st
 
 from musiclib.corpus.builtin import builtin_set
-from musiclib.markov.compose import Tune, compose
-from musiclib.markov.recipe import Recipe
-from musiclib.markov.repertoire import Repertoire
+from musiclib.generation.compose import compose
+from musiclib.generation.recipe import Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.tune import Tune
 from musiclib.score.model import Score
-from musiclib.ui.page import heavy, remember
-from musiclib.ui.pieces import TrainingSet
+from musiclib.ui.page import NoResultError, heavy, remember
+from musiclib.ui.pieces import chosen_melody, chosen_voices
+from musiclib.ui.state.pieces import Piece
+from musiclib.ui.training import TrainingSet
 
 _MOST_NOTES = 40_000  # of a visitor's own music, whose counts take up to 1 kB a note
 _QUICK_BARS = 16
@@ -31,7 +34,7 @@ def _builtin_repertoire(name: str, pieces: int | None) -> Repertoire:
 _shared_tune = lru_cache(maxsize=64)(compose)  # a class follows the same links
 
 
-def affordable(scores: tuple[Score, ...]) -> list[Score]:
+def affordable(scores: list[Score]) -> list[Score]:
     """The pieces, with the longest cut short if a shared server cannot learn them all."""
     sizes = np.array([len(each) for each in scores])
     most = int(sizes.max())
@@ -40,17 +43,25 @@ def affordable(scores: tuple[Score, ...]) -> list[Score]:
     return [each if len(each) <= most else each.select(np.arange(most)) for each in scores]
 
 
-def learn(training: TrainingSet, pieces: int | None) -> Repertoire:
-    """The repertoire of the set's first ``pieces``, or of all."""
+def learn(training: TrainingSet, pieces: int | None, *, polyphonic: bool) -> Repertoire:
+    """The repertoire of the set's first ``pieces``, or of all. The page ends if any is missing."""
     if training.builtin:
         return _builtin_repertoire(training.builtin, pieces)
-    scores = training.scores[:pieces]
+    if not training.are_here():
+        raise NoResultError
+    scores = training.scores(chosen_voices if polyphonic else melody_of)[:pieces]
     if sum(map(len, scores)) > _MOST_NOTES:
         st.caption(
             f"This page learns from {_MOST_NOTES:,} notes at most, so the longest pieces are cut "
             "short. The musiclib generate command takes them whole."
         )
-    return remember("repertoire", scores, lambda: Repertoire(affordable(scores)))
+    key = training.key, pieces, polyphonic
+    return remember("repertoire", key, lambda: Repertoire(affordable(scores)))
+
+
+def melody_of(piece: Piece) -> Score:
+    """The line that the Score page shows for a piece."""
+    return chosen_melody(piece).score
 
 
 def tune_for(repertoire: Repertoire, recipe: Recipe, *, slot: str) -> Tune:
@@ -59,8 +70,8 @@ def tune_for(repertoire: Repertoire, recipe: Recipe, *, slot: str) -> Tune:
     def work() -> Tune:
         if isinstance(repertoire, _BuiltinRepertoire) and (recipe.bars or 0) <= _QUICK_BARS:
             return (compose if recipe.opening else _shared_tune)(repertoire, recipe)
-        with heavy("Composing…"):
-            return compose(repertoire, recipe)
+        with heavy("Composing…") as progress:
+            return compose(repertoire, recipe, progress=progress)
 
     return remember(f"{slot}-tune", (repertoire, _by_value(recipe)), work)
 
@@ -68,5 +79,5 @@ def tune_for(repertoire: Repertoire, recipe: Recipe, *, slot: str) -> Tune:
 def _by_value(recipe: Recipe) -> Hashable:
     """Equal for equal recipes, though an opening is read anew on each run."""
     opening = recipe.opening
-    notes = opening and (tuple(opening.notes()), opening.bar_runs, opening.key)
+    notes = opening.fingerprint if isinstance(opening, Score) else opening
     return replace(recipe, opening=None), notes

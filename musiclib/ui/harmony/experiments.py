@@ -8,7 +8,7 @@ import streamlit as st
 from musiclib.harmony.arguments import MODES
 from musiclib.harmony.embedding import Neighbour
 from musiclib.harmony.experiments import findings
-from musiclib.harmony.experiments.analogy import PROGRESSIONS, TRIADS, solve_analogy
+from musiclib.harmony.experiments.analogy import PROGRESSIONS, solve_analogy
 from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_triads
 from musiclib.harmony.experiments.keys import circle
 from musiclib.harmony.experiments.suite import Experiments, shipped_experiments, with_controls
@@ -16,11 +16,13 @@ from musiclib.harmony.names import FIFTHS, chord_name, triad
 from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.harmony.slices import transposed
 from musiclib.score.theory import Mode, spell
+from musiclib.ui import widgets
 from musiclib.ui.charts import chart
+from musiclib.ui.components.player import player
 from musiclib.ui.harmony.explorer import chords_mp3
 from musiclib.ui.harmony.figures import analogy_figure, chord_figure, matrix_figure
+from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.page import problems
-from musiclib.ui.player import player
 
 CONTROLS_NOTE = (
     f"{findings.controls_note(emphasis='**')} The experiment follows the paper by {PAPER_CITATION}."
@@ -28,11 +30,12 @@ CONTROLS_NOTE = (
 _DRAWN_CONTROLS = ("shuffled-within", "overlap")  # the findings give the others' figures
 
 
-def show_chords(subject: Experiments) -> None:
+def show_chords(subject: Experiments, link: HarmonyLink) -> None:
     """Distances from a chosen tonic to the other triads."""
-    keys = [key for mode in MODES for key in circle(mode)]
     menu, finding = st.columns([1, 4], vertical_alignment="bottom")
-    key = menu.selectbox("Tonic", keys, key="tonic", bind="query-params")
+    with menu:
+        widgets.selectbox(link.tonic, "Tonic")
+    key = link.tonic.value
     lesson = findings.NO_PROGRESSIONS
     finding.markdown(findings.chord_finding(subject, key.mode).replace(lesson, f"**{lesson}**"))
     distances, outcomes = st.columns([2, 1])
@@ -53,7 +56,7 @@ def show_chords(subject: Experiments) -> None:
     st.caption(CONTROLS_NOTE)
 
 
-def show_keys(subject: Experiments) -> None:
+def show_keys(subject: Experiments, link: HarmonyLink) -> None:
     """The key-similarity matrices, major and minor."""
     st.markdown(
         "Each of Bach's 24 preludes is moved into all 12 keys, and its slices averaged. The charts "
@@ -71,24 +74,18 @@ def show_keys(subject: Experiments) -> None:
     )
 
 
-def show_analogy(subject: Experiments) -> None:
+def show_analogy(subject: Experiments, link: HarmonyLink) -> None:
     """One analogy, how often each method is right, and the angles between progressions."""
     question, score = st.columns([2, 3], gap="large")
     with question, problems():
-        _ask_analogy(subject)
+        _ask_analogy(subject, link)
     with score:
         chart(analogy_figure(with_controls(subject)), key="analogies")
     st.markdown(findings.analogy_finding(subject))
 
     st.subheader("Is a progression one direction?", anchor=False)
-    progression = st.segmented_control(
-        "Degrees between its vectors in each two keys",
-        list(PROGRESSIONS),
-        default="I→V",
-        required=True,
-        key="progression",
-        bind="query-params",
-    )
+    widgets.segmented_control(link.progression, "Degrees between its vectors in each two keys")
+    progression = link.progression.value
     names = [chord_name(each) for each in transposed(PROGRESSIONS[progression][0], FIFTHS)]
     _matrices(subject, lambda run: run.angles[progression], names, key="angles", unit="°")
     st.markdown(findings.angle_finding(subject, progression))
@@ -104,13 +101,12 @@ def _outcomes_table(subject: Experiments, mode: Mode) -> str:
     return "\n".join(rows)
 
 
-def _ask_analogy(subject: Experiments) -> None:
-    names = list(map(chord_name, TRIADS))
+def _ask_analogy(subject: Experiments, link: HarmonyLink) -> None:
+    chords = {"Chord": link.a, "is to": link.b, "as": link.c}
     with st.container(horizontal=True):
-        a, b, c = (
-            st.selectbox(label, names, index, key=key, bind="query-params", width=100)
-            for index, (key, label) in enumerate({"a": "Chord", "b": "is to", "c": "as"}.items())
-        )
+        for label, choice in chords.items():
+            widgets.selectbox(choice, label, width=100)
+    a, b, c = (each.value for each in chords.values())
     answer = solve_analogy(subject.embedding, a, b, c, count=3)
     if answer.expected is None:
         st.markdown(f"No transposition takes {a} to {c}, so only adding answers.")

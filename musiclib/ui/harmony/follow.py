@@ -11,30 +11,33 @@ from musiclib.harmony.names import chord_name
 from musiclib.harmony.slices import HOLDS, beat_edges_quarters, beat_slices
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.score.theory import PITCH_CLASS_NAMES, Key, spell
+from musiclib.ui.components.player import BACKGROUND, Mark, Picture, player
+from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.music import playable_opening, score_mp3
-from musiclib.ui.pieces import choose_piece
-from musiclib.ui.player import BACKGROUND, Mark, Picture, player
+from musiclib.ui.pieces import choose_piece, piece_score, say_if_private
 
 _NOTE_COLOUR = (130, 185, 255)
 _FIT_COLOUR = (30, 130, 100)
 _PATH_COLOUR = (255, 255, 255)
 
 
-def show_path(subject: Experiments) -> None:
+def show_path(subject: Experiments, link: HarmonyLink) -> None:
     """The chosen piece, beat by beat."""
-    whole = choose_piece()
+    chosen = choose_piece()
+    whole = piece_score(chosen)
     piece = playable_opening(whole)
     slices = beat_slices(piece)
     path = key_path(subject.embedding, slices, near_sharps=piece.key.sharps)
     picture = _picture(slices, path, piece.seconds(beat_edges_quarters(piece)))
     sound = score_mp3(piece, slot="follow")
-    beat = player(sound, key="follow", picture=picture, selectable=True)
-    if beat is None:
+    player(sound, key="follow", picture=picture, selected=link.beat)
+    say_if_private([chosen])
+    if (beat := link.beat.value) is None:
         st.markdown("Press play to follow the piece, or click a beat to name its slice.")
     else:
         st.markdown(
-            f"Beat {beat + 1} is **{chord_name(slices[beat])}**, "
-            f"heard in **{path.keys[path.path[beat]]}**."
+            f"Beat {beat} is **{chord_name(slices[beat - 1])}**, "
+            f"heard in **{path.keys[path.path[beat - 1]]}**."
         )
     st.caption(
         "The top twelve rows are the slices. Below them are the 24 keys in fifths order: the "

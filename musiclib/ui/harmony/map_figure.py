@@ -32,7 +32,6 @@ def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool
     guide = {"hoverinfo": "skip", "showlegend": False}
     line = {"color": "rgba(128,128,128,0.35)", "width": 1}
     traces = [go.Scatter(x=ring_x, y=ring_y, mode="lines", line=line, **guide)]
-    # Plotly gives a click to the smallest marker under it, so those are drawn last, on top.
     for family, (symbol, colour) in _FAMILIES.items():
         members = np.flatnonzero(families == family)
         named = family in ("Major", "Minor")
@@ -56,7 +55,6 @@ def map_figure(embedding: Embedding, slices: Ints, chosen: int, *, by_root: bool
                     "size": 14 if named else 7,
                     "opacity": opacity,
                 },
-                unselected={"marker": {"opacity": opacity}},
                 showlegend=False,
             )
         )

@@ -5,35 +5,61 @@ import streamlit as st
 
 from musiclib.errors import MusiclibError
 from musiclib.ui.charts import PALETTE, chart
-from musiclib.ui.page import heavy, plain
+from musiclib.ui.page import plain
+from musiclib.ui.server.jobs import Job, Progress
+from musiclib.ui.server.queues import NETWORK
+from musiclib.ui.state.recordings import Recording
+from musiclib.ui.state.visitor import visitor
 from musiclib.ui.vocals.picture import thinned, vocal_steps
-from musiclib.ui.vocals.recordings import Recording
 from musiclib.vocals.detect import analyse_vocals
-from musiclib.vocals.detectors.yamnet import yamnet_file
+from musiclib.vocals.detectors.registry import DETECTORS, Detector
 
-DETECTOR_NAMES = {"network": "Our network", "yamnet": "YAMNet"}
+DETECTOR_NAMES = {name: each.label for name, each in DETECTORS.items()}
 
 
-def run_yamnet(recording: Recording, *, key: str) -> bool:
-    """Whether YAMNet has heard this recording, running it if need be. If it cannot, say why."""
-    state = st.session_state
-    if "yamnet" in recording.analyses:
+def has_analysis(recording: Recording, name: str, *, key: str) -> bool:
+    """Whether a detector has analysed this recording. If not, start it, or say why it cannot."""
+    if name in recording.analyses:
         return True
+    detector, jobs = DETECTORS[name], visitor().jobs
+    doing = f"Analysing {recording.name} with {detector.label[0].lower()}{detector.label[1:]}"
     if recording.mp3 is None:
-        st.info("YAMNet needs the sound, so upload this recording again.")
-        return False
-    try:
-        if "_yamnet-failure" not in state:  # Or every click would wait for the download to fail.
-            with heavy("Fetching YAMNet…", queue="network"):
-                yamnet_file()
-            with heavy("YAMNet is listening…"):
-                recording.analyses["yamnet"] = analyse_vocals(recording.mp3, detector="yamnet")
-            return True
-    except MusiclibError as error:
-        state["_yamnet-failure"] = str(error)
-    st.error(plain(state["_yamnet-failure"]), icon=":material/error:")
-    st.button("Try again", key=f"retry-{key}", on_click=lambda: state.pop("_yamnet-failure", None))
+        st.info(f"{detector.label} needs the sound, so upload this recording again.")
+    elif name in recording.failures and not jobs.is_doing(doing):
+        st.error(plain(recording.failures[name]), icon=":material/error:")
+        st.button("Try again", key=f"retry-{key}", on_click=recording.failures.clear)
+    else:
+        if not jobs.is_doing(doing):
+            _start(doing, detector, recording, recording.mp3)
+        st.info(f"{detector.label} is listening…", icon=":material/hourglass:")
     return False
+
+
+def _start(doing: str, detector: Detector, recording: Recording, mp3: bytes) -> None:
+    """Load the detector, in the network's queue since it may need a download, and then run it."""
+    jobs = visitor().jobs
+    recording.failures[detector.name] = f"{doing} did not finish."  # until it does
+
+    def load(_progress: Progress) -> list[str | None]:
+        try:
+            detector.load()
+        except MusiclibError as error:
+            return [str(error)]
+        return [None]
+
+    def analyse_if_loaded(failure: str | None) -> None:
+        if failure:
+            recording.failures[detector.name] = failure
+            return
+        jobs.add(
+            Job(
+                doing,
+                lambda progress: [analyse_vocals(mp3, detector=detector.name, progress=progress)],
+                lambda analysis: recording.analyses.update({detector.name: analysis}),
+            )
+        )
+
+    jobs.add(Job(doing, load, analyse_if_loaded, queue=NETWORK))
 
 
 def compare_detectors(recording: Recording, smoothing: float) -> None:
@@ -64,7 +90,8 @@ def compare_detectors(recording: Recording, smoothing: float) -> None:
     shares = [f"{each.percent}%" for each in timelines.values()]
     st.markdown(
         f"The detectors agree on **{np.mean(paths[0][heard] == paths[1][heard]):.0%}** of the "
-        f"time. Our network finds {shares[0]} of it instrumental, and YAMNet {shares[1]}. Ours "
-        "decides ten times a second; the article's, once a second from five seconds of sound."
+        f"time. Our network finds {shares[0]} of it instrumental, and the regressor "
+        f"{shares[1]}. The network decides ten times a second, and the regressor once "
+        "a second from five seconds of sound."
     )
     chart(figure, key="comparison")

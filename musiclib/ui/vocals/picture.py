@@ -1,4 +1,4 @@
-"""A recording as the player draws it, and its windows as two clusters."""
+"""A recording's result on the page: its verdict, its timeline, and its two clusters."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from musiclib.ui.charts import PALETTE, chart
-from musiclib.ui.player import BACKGROUND, Curve, Mark, Picture
+from musiclib.ui.components.player import BACKGROUND, Curve, Mark, Picture
 from musiclib.vocals.clusters import window_map
 from musiclib.vocals.detect import Analysis
 from musiclib.vocals.features import STEPS_PER_S, each_second
@@ -18,6 +18,29 @@ _MOST_COLUMNS = 1200
 _CURVE_ROWS, _WAVE_ROWS = 130, 90
 _TOP_ROW, _BOTTOM_ROW = 8, _CURVE_ROWS - 12
 _RULE, _PATH_FILL = (58, 63, 75), (74, 56, 18)
+
+
+def show_verdict(timeline: Timeline) -> None:
+    """The verdict in plain words, with the score and the first vocal beside it."""
+    if timeline.instrumentalness is None:
+        st.info("This recording is silent, so it has no score and no verdict.")
+        return
+    first_s, longest = timeline.first_vocal_s, timeline.longest_break
+    facts = {
+        "Instrumentalness": f"{timeline.percent}%",
+        "First vocal": "none" if first_s is None else clock(first_s),
+        "Longest instrumental break": (
+            f"{longest.duration_s:.1f} s from {clock(longest.start_s)}" if longest else "none"
+        ),
+    }
+    if first_s is None:
+        verdict = "Instrumental: no voice is heard"
+    else:
+        heard = f"a voice is heard {'only ' * bool(timeline.instrumental)}{100 - timeline.percent}%"
+        verdict = f"{timeline.verdict.capitalize()}: {heard} of the time"
+    with st.container(horizontal=True, vertical_alignment="bottom", key="verdict"):
+        st.subheader(verdict, anchor=False, width="content")
+        st.markdown(" · ".join(f"{name}: **{fact}**" for name, fact in facts.items()))
 
 
 def vocal_steps(timeline: Timeline, steps: int) -> np.ndarray:
@@ -36,7 +59,7 @@ def thinned(values: np.ndarray) -> np.ndarray:
 
 
 def timeline_picture(analysis: Analysis, timeline: Timeline) -> Picture:
-    """The likelihood curve over the path, then the waveform, and the segments under that."""
+    """The curve of probability over the path, then the waveform, and the segments under that."""
     path = thinned(vocal_steps(timeline, len(analysis.rms)))
     pixels = np.full((_CURVE_ROWS + _WAVE_ROWS, len(path), 3), BACKGROUND, np.uint8)
     pixels[_TOP_ROW:_BOTTOM_ROW, path == 1] = _PATH_FILL

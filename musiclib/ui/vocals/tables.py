@@ -1,29 +1,32 @@
 """The page's tables: segments to correct, and a row for each uploaded song."""
 
 import re
-from functools import partial
+from dataclasses import astuple
 
 import streamlit as st
 
 from musiclib.errors import MusiclibError
+from musiclib.files import safe_stem
+from musiclib.ui.components.component import new_event, show_component
 from musiclib.ui.page import plain
-from musiclib.ui.vocals.recordings import Recording
+from musiclib.ui.state.recordings import Recording
+from musiclib.ui.vocals.link import VocalsLink
 from musiclib.vocals.labels import audacity_labels, csv_labels
-from musiclib.vocals.timeline import LABELS, Segment, Timeline
+from musiclib.vocals.timeline import Segment, Timeline, parse_time
 
-_MOST_CORRECTIONS = 500
+_TABLE = "segments"
 
 
 def label_downloads(recording: Recording, timeline: Timeline) -> None:
     """The timeline as files, named after the recording so that training can pair them."""
-    stem = re.sub(r"[^\w (),.'&-]+", "", recording.name.rsplit(".", 1)[0]).strip(" .-") or "labels"
+    stem = safe_stem(recording.name.rsplit(".", 1)[0], "labels")
     for label, write, suffix, mime in (
         ("CSV", csv_labels, ".csv", "text/csv"),
         ("Audacity labels", audacity_labels, ".txt", "text/plain"),
     ):
         st.download_button(
             label,
-            partial(write, timeline),
+            write(timeline),
             stem + suffix,
             mime,
             on_click="ignore",
@@ -31,31 +34,30 @@ def label_downloads(recording: Recording, timeline: Timeline) -> None:
         )
 
 
-def correction_table(recording: Recording, timeline: Timeline) -> None:
-    """The segments, to edit. Each edit becomes a correction, and the table is drawn afresh."""
+def take_corrections(link: VocalsLink) -> None:
+    """Turn what was typed in the table into corrections of the recording that it showed."""
+    match new_event(_TABLE):
+        case {"edits": list(edits)}:
+            for edit in edits:
+                _take(edit, link)
+
+
+def correction_table(recording: Recording, timeline: Timeline, link: VocalsLink) -> None:
+    """The segments, to edit."""
     st.markdown(
         "Change a label, a start or an end, or add a row: the neighbours make room, and the score "
         "follows. Corrections outlast a change of detector or smoothing, go into the downloads, "
         "and can train the network further."
     )
-    if refusal := st.session_state.pop("_edit-refusal", None):
-        st.error(plain(refusal), icon=":material/error:")
-    key = f"segments-{hash((recording, timeline))}-{st.session_state.get('_edits', 0)}"
-    time_column = partial(
-        st.column_config.NumberColumn, min_value=0.0, step=0.01, format="%.2f", required=True
-    )
-    st.data_editor(
-        timeline.as_dict()["segments"],
-        key=key,
-        on_change=lambda: _apply(st.session_state[key], recording, timeline),
-        num_rows="add",
-        column_config={
-            "start_s": time_column("Start (s)"),
-            "end_s": time_column("End (s)"),
-            "label": st.column_config.SelectboxColumn("Label", options=LABELS, required=True),
-        },
-        alt="The segments",
-    )
+    rows = [
+        {"segment": astuple(each), "texts": [_time(each.start_s), _time(each.end_s), each.label]}
+        for each in timeline.segments
+    ]
+    data = {"recording": recording.id, "rows": rows, "answered": link.edits_answered}
+    show_component("segments", data, key=_TABLE)
+    if link.edit_refusal:
+        st.error(plain(link.edit_refusal), icon=":material/error:")
+        link.edit_refusal = None
     st.button(
         "Undo",
         icon=":material/undo:",
@@ -87,25 +89,31 @@ def songs_table(songs: list[Recording], smoothing: float) -> None:
     st.dataframe(rows, column_config={"Instrumental": share}, placeholder="–", alt="Your songs")
 
 
-def _apply(changes: dict, recording: Recording, timeline: Timeline) -> None:
-    st.session_state["_edits"] = st.session_state.get("_edits", 0) + 1
-    try:
-        if len(recording.corrections) >= _MOST_CORRECTIONS:
-            raise MusiclibError(f"A recording takes at most {_MOST_CORRECTIONS} corrections.")
-        edit = [_segment(row) for row in changes["added_rows"]]
-        for index, cells in changes["edited_rows"].items():
-            old = timeline.segments[int(index)]
-            edit += old.replaced_by(_segment(vars(old) | cells))
-        if any(segment.start_s >= timeline.duration_s for segment in edit):
-            raise MusiclibError("A segment must start before the recording ends.")
-    except MusiclibError as error:
-        st.session_state["_edit-refusal"] = str(error)
-    else:
-        recording.corrections.append(tuple(edit))
+def _take(edit: object, link: VocalsLink) -> None:
+    match edit:
+        case {
+            "number": int(number),
+            "recording": str(recording_id),
+            "old": None | [int() | float(), int() | float(), str()] as old,
+            "texts": [str(start), str(end), "vocal" | "instrumental" as label],
+        } if number > link.edits_answered:
+            link.edits_answered = number
+            try:
+                was = Segment(*old) if old else None
+                start_s, end_s = old[:2] if old else (None, None)
+                new = Segment(_typed(start, start_s), _typed(end, end_s), label)
+                if recording := link.recordings.by_id.get(recording_id):
+                    recording.correct(was.replaced_by(new) if was else (new,))
+            except MusiclibError as error:
+                link.edit_refusal = str(error)
 
 
-def _segment(row: dict) -> Segment:
-    start_s, end_s, label = cells = [row.get(name) for name in ("start_s", "end_s", "label")]
-    if None in cells:
-        raise MusiclibError("A segment needs a start, an end and a label.")
-    return Segment(float(start_s), float(end_s), label)  # type: ignore[arg-type]
+def _typed(text: str, before_s: float | None) -> float:
+    """A cell's time. One that was left alone keeps the digits that it does not show."""
+    return before_s if before_s is not None and text == _time(before_s) else parse_time(text)
+
+
+def _time(time_s: float) -> str:
+    """Such as ``1:02.5``."""
+    minutes, seconds = divmod(round(time_s, 2), 60)
+    return f"{minutes:.0f}:{seconds:05.2f}".removesuffix("0")

@@ -35,7 +35,7 @@ export default function ({ parentElement, data, setStateValue }) {
     document.addEventListener("play", pauseTheOthers, true);
   }
   const part = (selector) => parentElement.querySelector(selector);
-  const { picture, only, selectable } = JSON.parse(new TextDecoder().decode(data));
+  const { picture, only, selectable, selected } = JSON.parse(new TextDecoder().decode(data));
   part(".frame").hidden = !picture;
   if (!picture) return;
 
@@ -48,16 +48,31 @@ export default function ({ parentElement, data, setStateValue }) {
 
   function seek(time, stretch = null) {
     view.stretch = stretch;
-    if (audio()) audio().currentTime = time;
+    if (audio()) jump(audio(), time);
+  }
+
+  function jump(sound, time) {
+    sound.currentTime = view.jumpedTo = time;
+  }
+
+  // A clicked stretch ends when the listener seeks elsewhere, or another sound is loaded.
+  function leaveStretch({ type, target }) {
+    if (type !== "seeking" || Math.abs(target.currentTime - view.jumpedTo) > 0.05) {
+      view.stretch = null;
+    }
+  }
+
+  function mark(column) {
+    chosen.hidden = column < 0;
+    Object.assign(chosen.style, { left: percent(column), width: percent(1) });
   }
 
   function choose(wanted) {
     const column = Math.max(0, Math.min(columns - 1, wanted));
     seek(edges[column]);
     if (!selectable) return;
-    chosen.hidden = false;
-    Object.assign(chosen.style, { left: percent(column), width: percent(1) });
-    setStateValue("selected", { picture: picture.id, column });
+    mark(column);
+    setStateValue("event", { id: Math.random(), column });
   }
 
   function markButton({ start_s, end_s, label, colour }) {
@@ -73,8 +88,9 @@ export default function ({ parentElement, data, setStateValue }) {
   }
 
   function draw() {
-    if (view.pictureId !== picture.id) chosen.hidden = true;
-    view.pictureId = picture.id;
+    if (view.selected !== selected) mark((selected ?? 0) - 1);
+    else if (selected && view.columns !== columns) mark(selected - 1);
+    Object.assign(view, { selected, columns });
     view.style.height = part(".labels").style.height = `${picture.height}px`;
     view.setAttribute("aria-label", `${picture.description} Arrow keys move, space plays.`);
     view.setAttribute("aria-valuemax", columns);
@@ -94,13 +110,13 @@ export default function ({ parentElement, data, setStateValue }) {
     const stretches = view.stretch ? [view.stretch] : only;
     if (!stretches || sound.paused || sound.seeking) return;
     const next = stretches.find(([, end]) => end > sound.currentTime);
-    if (next && next[0] > sound.currentTime + 0.05) sound.currentTime = next[0];
+    if (next && next[0] > sound.currentTime + 0.05) jump(sound, next[0]);
     if (next) return;
     if (!loop.checked || !stretches.length) {
       sound.pause();
       if (view.stretch) return void (view.stretch = null);
     }
-    sound.currentTime = stretches[0]?.[0] ?? 0;
+    jump(sound, stretches[0]?.[0] ?? 0);
   }
 
   // Runs on every frame while the sound plays, and otherwise only when it is moved.
@@ -138,8 +154,10 @@ export default function ({ parentElement, data, setStateValue }) {
   follow();
   view.listening?.abort();
   const listening = (view.listening = new AbortController());
+  const options = { capture: true, signal: listening.signal };
+  for (const name of ["seeking", "emptied"]) holder.addEventListener(name, leaveStretch, options);
   for (const name of ["play", "seeking", "timeupdate", "loadedmetadata"]) {
-    holder.addEventListener(name, follow, { capture: true, signal: listening.signal });
+    holder.addEventListener(name, follow, options);
   }
   return () => listening.abort();
 }

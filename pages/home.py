@@ -4,7 +4,8 @@ import streamlit as st
 
 from musiclib.corpus.builtin import builtin_piece
 from musiclib.ui.music import score_player
-from musiclib.ui.page import intro
+from musiclib.ui.page import open_page
+from musiclib.ui.state.parameters import Link
 
 IDEAS = {
     "Songs as images": (
@@ -23,10 +24,11 @@ IDEAS = {
     ),
 }
 
-intro(
+open_page(
     "Musiclib",
     "See, hear and question three ideas from music computing. The picture below is a piece by "
     "Mozart, with pitch running up and time running across. Press play, then pick an idea.",
+    Link,
 )
 score_player(builtin_piece("Mozart: Sonata K. 545, opening"), key="home", polyphonic=True)
 
@@ -34,4 +36,4 @@ for column, (idea, (text, links)) in zip(st.columns(3, border=True), IDEAS.items
     column.markdown(f"**{idea}**  \n{text}")
     with column.container(gap=None):
         for page, label in links.items():
-            st.page_link(f"app_pages/{page}.py", label=label, icon=":material/arrow_forward:")
+            st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")

@@ -2,17 +2,16 @@
 
 import base64
 import io
-import json
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import streamlit as st
 from numpy.typing import NDArray
 from PIL import Image
+
+from musiclib.ui.components.component import new_event, show_component
+from musiclib.ui.state.parameters import Number
 
 BACKGROUND = (14, 17, 23)
 
@@ -56,34 +55,29 @@ def player(
     key: str,
     picture: Picture | None = None,
     only_s: Sequence[tuple[float, float]] | None = None,
-    selectable: bool = False,
+    selected: Number[int | None] | None = None,
     autoplay: bool = False,
-) -> int | None:
+) -> None:
     """Play a sound, or only the (start, end) stretches in ``only_s``.
 
-    A click on the picture, or an arrow key, seeks. If ``selectable`` it also reruns the page, and
-    the chosen column is returned until the picture changes.
+    A click on the picture, or an arrow key, seeks. It also sets ``selected``, if that is given, to
+    the column's number, from 1.
     """
-    shown = _picture_data(picture) if picture else None
+    if selected and picture:
+        match new_event(f"{key}-picture"):
+            case {"column": int(column)} if column >= 0:
+                selected.set(column + 1)
+        if selected.value and selected.value > picture.pixels.shape[1]:
+            selected.value = None
+    data = {
+        "picture": _picture_data(picture) if picture else None,
+        "only": only_s,
+        "selectable": selected is not None,
+        "selected": selected and selected.value,
+    }
     with st.container(key=f"player-{key}", gap="xsmall"):
-        state = st.components.v2.component("musiclib_player", **_assets())(
-            key=f"{key}-picture",
-            # Given anything but bytes, Streamlit imports pandas to look for tables in it.
-            data=json.dumps({"picture": shown, "only": only_s, "selectable": selectable}).encode(),
-            on_selected_change=lambda: None,
-        )
+        show_component("player", data, key=f"{key}-picture")
         st.audio(mp3, format="audio/mpeg", autoplay=autoplay)
-    match state.get("selected"):
-        case {"picture": chosen_in, "column": int(column)} if picture and shown:
-            if chosen_in == shown["id"] and 0 <= column < picture.pixels.shape[1]:
-                return column
-    return None
-
-
-@cache
-def _assets() -> dict:
-    here = Path(__file__)
-    return {kind: here.with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
 
 
 def _picture_data(picture: Picture) -> dict:
@@ -91,8 +85,6 @@ def _picture_data(picture: Picture) -> dict:
     Image.fromarray(picture.pixels).save(png, "PNG", compress_level=3)
     edges = np.round(picture.edges_s, 3)
     return {
-        # Recolouring a picture keeps its chosen column; moving a note does not.
-        "id": zlib.crc32(edges.tobytes() + (picture.pixels.max(axis=2) > 64).tobytes()),
         "source": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}",
         "rows": len(picture.pixels),
         "edges": edges.tolist(),

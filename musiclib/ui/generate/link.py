@@ -1,0 +1,85 @@
+"""The Generate page's settings, and the recipe that they make."""
+
+from functools import partial
+
+from musiclib.audio.synth import INSTRUMENTS
+from musiclib.generation.order_lab import ARTICLE_SIZES
+from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, Recipe
+from musiclib.models.registry import DEFAULT_MODEL, MAX_ORDER, MODELS
+from musiclib.score.model import DEFAULT_TEMPO_BPM, Score
+from musiclib.score.theory import ALL_KEYS, Meter
+from musiclib.ui.state.parameters import Choice, Link, Number, Text
+from musiclib.ui.state.pieces import PieceChoice
+from musiclib.ui.state.visitor import Visitor
+
+SHEET_TAB, WHY_TAB, LAB_TAB = "Sheet music", "Why this note?", "Order lab"
+
+_METERS = ("2/4", "3/4", "4/4", "5/4", "2/2", "3/2", "3/8", "6/8", "7/8", "9/8", "12/8")
+_MOST_BARS = 64
+_SEEDS = 1_000_000
+
+
+class GenerateLink(Link):
+    """Everything that decides the tune, and what is asked about it."""
+
+    def __init__(self, visitor: Visitor) -> None:
+        self.model = Choice("model", list(MODELS), DEFAULT_MODEL)
+        self.order = Number("order", DEFAULT_ORDER, 0, MAX_ORDER)
+        self.seed = Number("seed", DEFAULT_SEED, 0, _SEEDS)
+
+        training = visitor.training
+        self.music, self.own, self.library = training.music, training.own, training.library
+        self.pieces = Choice("pieces", {size: str(size) for size in ARTICLE_SIZES} | {0: "All"}, 0)
+
+        self.bars = Number("bars", DEFAULT_BARS, 1, _MOST_BARS)
+        self.tempo = Number("tempo", int(DEFAULT_TEMPO_BPM), 40, 240)
+        self.meter = Choice("meter", {None: "Automatic"} | {Meter.parse(m): m for m in _METERS})
+        self.key = Choice("key", {None: "Automatic"} | {key: str(key) for key in ALL_KEYS})
+        self.instrument = Choice("instrument", list(INSTRUMENTS))
+        self.temperature = Number("temperature", 1.0, 0.0, 3.0)
+        self.max_copy: Number[int | None] = Number("max_copy", None, 1, 100)
+
+        self.notes = Text("notes", max_chars=600)
+        self.opening = PieceChoice("opening", visitor.pieces)
+        self.opening_bars = Number("keep", 2, 1, _MOST_BARS - 1)
+        self.notes.on_edit, self.opening.on_edit = self._use_typed_notes, self._use_opening
+
+        self.view = Choice("view", (SHEET_TAB, WHY_TAB, LAB_TAB))
+        self.column: Number[int | None] = Number("column", None, 1, 100_000)
+        self.column.on_edit = partial(self.view.set, WHY_TAB)
+        self.left = Number("left", 1, 0, MAX_ORDER)
+        self.right = Number("right", 8, 0, MAX_ORDER)
+
+    @property
+    def polyphonic(self) -> bool:
+        """Whether the model learns and writes every voice."""
+        return MODELS[self.model.value].polyphonic
+
+    def next_seed(self) -> None:
+        """Go on to another variation."""
+        self.seed.set((self.seed.value + 1) % _SEEDS)
+
+    def recipe(self, opening: Score | str | None) -> Recipe:
+        """The settings as the composer takes them."""
+        return Recipe(
+            model=self.model.value,
+            order=self.order.value,
+            bars=self.bars.value,
+            meter=self.meter.value,
+            key=self.key.value,
+            seed=self.seed.value,
+            temperature=self.temperature.value,
+            max_copy=self.max_copy.value,
+            tempo_bpm=self.tempo.value,
+            opening=opening,
+        )
+
+    # Of typed notes and a piece, the latest choice is the opening.
+
+    def _use_typed_notes(self) -> None:
+        if self.notes.value.strip():
+            self.opening.value = None
+
+    def _use_opening(self) -> None:
+        if self.opening.value:
+            self.notes.value = ""

@@ -1,0 +1,104 @@
+"""The Harmony page's settings, and the choice of the vectors that it shows."""
+
+import streamlit as st
+
+from musiclib.harmony.arguments import MODES
+from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.experiments.analogy import PROGRESSIONS, TRIADS
+from musiclib.harmony.experiments.keys import circle
+from musiclib.harmony.experiments.replace import DEFAULT_NEIGHBOURS
+from musiclib.harmony.experiments.suite import Experiments, shipped_experiments
+from musiclib.harmony.names import chord_name
+from musiclib.harmony.settings import OURS, RANGES, EmbeddingSettings
+from musiclib.harmony.slices import pitch_classes
+from musiclib.score.theory import PITCH_CLASS_NAMES
+from musiclib.ui import widgets
+from musiclib.ui.page import say_missing, say_private
+from musiclib.ui.state.parameters import Choice, Choices, Flag, Link, Number
+from musiclib.ui.state.visitor import Visitor
+
+TABS = ("Map", "Chords", "Keys", "Analogy", "Replace", "Follow a piece", "Train")
+MAP_CONTENTS = ("Triads", "Chords", "500 slices")
+
+_OWN = "own"
+_VECTORS = {"ours": "Ours", "paper": "Paper’s settings", _OWN: "Yours"}
+
+
+class HarmonyLink(Link):
+    """The settings of every tab."""
+
+    def __init__(self, visitor: Visitor) -> None:
+        self.visitor = visitor
+        self.view = Choice("view", TABS)
+        self.vectors = Choice("vectors", _VECTORS)
+
+        self.notes = Choices("notes", PITCH_CLASS_NAMES, ("C", "E", "G"))
+        self.notes.on_edit = self._play_chord
+        self.is_chord_new = False
+        self.show = Choice("show", MAP_CONTENTS, "Chords")
+        self.by_root = Choice("colour", {True: "Colour by root", False: "By quality"})
+
+        self.tonic = Choice("tonic", [key for mode in MODES for key in circle(mode)])
+        triads = list(map(chord_name, TRIADS))
+        self.a, self.b, self.c = (Choice(name, triads, triads[i]) for i, name in enumerate("abc"))
+        self.progression = Choice("progression", list(PROGRESSIONS), "I→V")
+
+        self.piece = visitor.piece
+        self.neighbours = Number("neighbours", DEFAULT_NEIGHBOURS, 1, 30)
+        self.beat: Number[int | None] = Number("beat", None, 1, 100_000)
+
+        training = visitor.training
+        self.music, self.own, self.library = training.music, training.own, training.library
+        self.window = Number("window", OURS.window, 1, 12)
+        self.size = Choice("size", (2, 4, 8, 16, 32, 64, 128, 256), OURS.size)
+        sizes = (50, 100, 200, 500, 1000, 2000, OURS.vocabulary)
+        self.vocabulary = Choice("vocabulary", sizes, OURS.vocabulary)
+        self.seed = Number("seed", OURS.seed, *RANGES["seed"])
+        self.all_keys = Flag("all-keys", True)
+
+    def choose_chord(self, slice_: int) -> None:
+        """Show this slice on the map, and play it."""
+        self.notes.set(PITCH_CLASS_NAMES[each] for each in pitch_classes(slice_))
+
+    def _play_chord(self) -> None:
+        self.is_chord_new = True
+
+    def settings(self) -> EmbeddingSettings:
+        """How the Train tab trains."""
+        return EmbeddingSettings(
+            window=self.window.value,
+            size=self.size.value,
+            vocabulary=self.vocabulary.value,
+            all_keys=self.all_keys.value,
+            seed=self.seed.value,
+        )
+
+    def adopt(self, embedding: Embedding) -> Experiments:
+        """Keep an embedding as the visitor's own, and show it."""
+        self.visitor.vectors = Experiments(embedding)
+        self.vectors.set(_OWN)
+        return self.visitor.vectors
+
+    def give_up(self, loaded: list[Experiments]) -> None:
+        """Forget the visitor's own vectors, if they are among these."""
+        if self.visitor.vectors in loaded:
+            self.visitor.vectors = None
+            self.vectors.set(self.vectors.default)
+
+
+def choose_vectors(link: HarmonyLink) -> Experiments | None:
+    """A switch between ours, the paper's settings and the visitor's own, if those are here."""
+    is_own, own = link.vectors.value == _OWN, link.visitor.vectors
+    subject = own if is_own else shipped_experiments(link.vectors.value)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hidden = () if own or is_own else (_OWN,)
+        widgets.segmented_control(
+            link.vectors, "Vectors", hidden=hidden, label_visibility="collapsed"
+        )
+        if not subject:
+            say_missing("a visitor's own set of vectors", "Train or load some, or choose Ours.")
+            return None
+        st.caption(str(subject.embedding))
+        if is_own:
+            say_private("your vectors; the Train tab saves them as a file")
+    return subject

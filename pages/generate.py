@@ -1,0 +1,54 @@
+"""The Generate page: a Markov model learns song images, and paints a new one."""
+
+import streamlit as st
+
+from musiclib.ui import widgets
+from musiclib.ui.generate.controls import choose_model, choose_settings, opening_of
+from musiclib.ui.generate.lab import show_curves, show_two_orders
+from musiclib.ui.generate.link import LAB_TAB, SHEET_TAB, GenerateLink
+from musiclib.ui.generate.sources import show_tune
+from musiclib.ui.generate.tunes import learn, tune_for
+from musiclib.ui.generate.why import show_answer, show_why
+from musiclib.ui.music import downloads, sheet_music
+from musiclib.ui.page import open_page, problems
+from musiclib.ui.pieces import say_if_private
+from musiclib.ui.training import choose_training_set
+
+link = open_page(
+    "Generate a tune",
+    "A Markov model counted which notes follow which, and wrote this new tune. Its order is how "
+    "many notes it looks back on: too few and it wanders, too many and it may copy. Click a note "
+    "to ask why it came.",
+    GenerateLink,
+)
+result, choices = st.columns([11, 4], gap="large")
+with result:
+    choose_model(link)
+with choices:
+    training = choose_training_set()
+    choose_settings(link)
+
+instrument, polyphonic = link.instrument.value, link.polyphonic
+with result.container():
+    repertoire = learn(training, link.pieces.value or None, polyphonic=polyphonic)
+    recipe = link.recipe(opening_of(link))
+
+tune = column = None
+with result, problems():
+    with st.container():  # A notice here must not move the player, which would stop its sound.
+        tune = tune_for(repertoire, recipe, slot="generate")
+    show_tune(tune, key="generate", instrument=instrument, selected=link.column)
+    if link.column.value:
+        show_answer(tune, column := link.column.value - 1)
+    say_if_private([*training.pieces, *filter(None, [link.opening.value])])
+    with choices:
+        downloads(tune.score, "this tune", polyphonic=polyphonic, instrument=instrument, wide=True)
+
+with widgets.open_tab(link.view), problems():
+    if link.view.value == LAB_TAB:
+        show_two_orders(repertoire, recipe, link)
+        show_curves(training, link.model.value)
+    elif tune and link.view.value == SHEET_TAB:
+        sheet_music(tune.score)
+    elif tune:
+        show_why(tune, column)
