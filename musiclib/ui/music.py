@@ -84,7 +84,11 @@ def sheet_music(score: Score, *, key: str = "sheet") -> None:
     """Engrave a score, black on white in either theme."""
     width = 1000 if on_phone() else 2900
     with problems():
-        svg = remember(key, (score.fingerprint, width), partial(engrave, score, width=width))
+        svg = remember(
+            key,
+            (score.fingerprint, width),
+            partial(engrave, score, width=width, limits=PAGE_LIMITS),
+        )
         paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
         st.image(svg.replace("<desc>", paper, 1), width="stretch", alt="Sheet music")
 
@@ -100,7 +104,14 @@ def downloads(
     """A menu of files, under words on what they are ``holding``. Each is made when asked for."""
     stem = safe_stem(score.title, "music")
     too_long = score.seconds(score.length_quarters) > PAGE_LIMITS.audio_s
-    make = partial(file_bytes, score, polyphonic=polyphonic, instrument=instrument)
+    make = partial(
+        file_bytes,
+        score,
+        polyphonic=polyphonic,
+        instrument=instrument,
+        enlarged=True,
+        limits=PAGE_LIMITS,
+    )
     menu = st.popover(
         "Download", icon=":material/download:", width="stretch" if wide else "content"
     )

@@ -71,7 +71,7 @@ def _read(upload: Upload, _progress: Progress) -> Iterator[tuple[Score, bool] | 
     """Each score in a file, and whether the file is a picture."""
     content = upload.content()
     errors: list[MusiclibError] = []
-    scores = parse_scores(content, upload.name, limits=PAGE_LIMITS)
+    scores = parse_scores(content, upload.name, limits=PAGE_LIMITS, on_error=errors.append)
     yield from ((score, content.startswith(b"\x89PNG")) for score in scores)
     yield from errors
 
