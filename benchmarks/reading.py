@@ -12,6 +12,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.oracles import abc2midi_notes, music21_notes, music21_reading, rounded
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.errors import MusiclibError
@@ -21,12 +23,24 @@ from musiclib.limits import COMMAND_LIMITS
 from musiclib.parallel import map_files
 from musiclib.score.io.archive import score_members
 from musiclib.score.io.batch import read_files
+from musiclib.score.io.midi_events import read_events
+from musiclib.score.io.midi_notes import pitched_notes
 from musiclib.score.io.musicxml import read_musicxml
 from musiclib.score.io.read import parse_scores, read_score
 from musiclib.score.io.repeats import playing_order
+from musiclib.score.melody import melody
+from musiclib.score.melody.lines import top_notes
+from musiclib.score.model import Score
 from training.outside_data import data_folder
 
 SAME = "Every note the same"
+
+_EVERY_NTH_SCORE = 20  # music21 takes seconds over each
+_PLAYED_SETS = {
+    "POP909, with its tracks": "melody/pop909",
+    "POP909, on one track": "midi/pop-pop909",
+    "Classical piano": "midi/classical-pianomidide",
+}
 
 
 @dataclass(frozen=True)
@@ -72,8 +86,9 @@ def compare(file: str) -> Comparison:
 
 
 def comparisons() -> dict[str, Comparison]:
-    folders = [data_folder() / "musicxml", data_folder() / "scores"]
-    files = find_files(folders, (".xml", ".musicxml", ".mxl"))
+    suffixes = (".xml", ".musicxml", ".mxl")
+    files = find_files([data_folder() / "musicxml"], suffixes)
+    files += find_files([data_folder() / "scores"], suffixes)[::_EVERY_NTH_SCORE]
     results = zip(files, map_files(compare, files, progress=True), strict=True)
     return {file: each for file, each in results if isinstance(each, Comparison)}
 
@@ -101,6 +116,7 @@ def _against_music21() -> Figure:
         "MusicXML beside music21, note for note",
         "files",
         [Row(*each) for each in Counter(each.stage for each in compared).most_common()],
+        f"The test suite, the exporters' files and every {_EVERY_NTH_SCORE}th of the other scores. "
         "Onset, duration and sounding pitch of every played note, to a thousandth of a quarter, "
         "against music21 after `toSoundingPitch`, `expandRepeats` and `stripTies`. A file that "
         "differs is counted at the first stage where it does. Before repeats and ties, "
@@ -147,8 +163,43 @@ def _abc_against_abc2midi() -> Figure:
     return Figure("ABC tunes that agree with abc2midi", "% of tunes", rows, method)
 
 
+def _sliver_share(line: Score) -> float:
+    rests = line.onset_quarters[1:] - line.end_quarters[:-1]
+    return float(np.sum((rests > 1e-6) & (rests < 0.25 - 1e-6)) / len(line))
+
+
+def _as_played(file: Path) -> Score:
+    """The top line of the first track, with the file's own times."""
+    events = read_events(file.read_bytes(), COMMAND_LIMITS)
+    ons, ends = pitched_notes(events)
+    onset, end = np.array([events.tick[ons], ends]) / events.ticks_per_quarter
+    score = Score(onset, end - onset, events.number[ons].astype(int), events.track[ons])
+    return score.select(top_notes(score, np.flatnonzero(score.part == score.part.min())))
+
+
+def _slivers() -> Figure:
+    rows = []
+    for name, folder in _PLAYED_SETS.items():
+        files = sorted((data_folder() / folder).glob("*.mid"))[1::3]
+        ours = np.array([_sliver_share(melody(read_score(file))) for file in files])
+        played = [_sliver_share(_as_played(file)) for file in files]
+        rows += [
+            Row(name, round(100 * ours.mean(), 2)),
+            Row(f"{name}: the worst piece", round(100 * ours.max(), 1)),
+            Row(f"{name}: as played", round(100 * float(np.mean(played)), 1), "control"),
+        ]
+    return Figure(
+        "Played MIDI: notes followed by a rest shorter than a sixteenth",
+        "% of melody notes",
+        rows,
+        "The mean over every third file of each set.",
+        "The control is the first track's top line, with the file's own times. Closing such rests "
+        "is a rule of the reader, so this shows that the rule holds, not that the rhythm is right.",
+    )
+
+
 def run() -> list[Figure]:
-    return [_files_read(), _against_music21(), _abc_against_abc2midi()]
+    return [_files_read(), _slivers(), _against_music21(), _abc_against_abc2midi()]
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
 """Reading scores beside music21 and pretty_midi, and a whole folder on every core."""
 
 import os
+import pickle
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import music21
+import numpy as np
 import pretty_midi
 
 from benchmarks.timing import run_python, seconds
@@ -16,9 +19,28 @@ from musiclib.corpus.builtin import BUILTIN_SETS, builtin_piece, builtin_set, co
 from musiclib.evidence import Figure, Row
 from musiclib.score.io.read import read_score
 from musiclib.score.io.write import score_bytes
+from musiclib.score.model import Score
 from training.outside_data import data_folder
 
 _SAMPLE = 30
+_MEASURE_MEMORY = """
+import pathlib, pickle, re
+from musiclib import MusiclibError, engrave
+from musiclib.convert import file_bytes
+from musiclib.limits import PAGE_LIMITS
+from musiclib.score.io.read import parse_scores
+
+def megabytes(name):
+    return int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1000
+
+score = pickle.loads(pathlib.Path({file!r}).read_bytes())
+before = megabytes("VmRSS")
+try:
+    {job}
+except MusiclibError as error:
+    assert "790,000" in str(error), error
+print(megabytes("VmHWM") - before)
+"""
 
 
 def _spread(files: list[Path]) -> list[Path]:
@@ -55,7 +77,6 @@ def _per_core() -> Figure:
     kern, abc = ([*corpus_folder().glob(each)] for each in ("palestrina/*.krn", "ryans*/*.abc"))
     rows = [
         Row("MusicXML piano scores, than music21", _ratio(_spread(piano), parse)),
-        Row("Target for the piano scores", 10, "target"),
         Row("kern, than music21", _ratio(_spread(kern), parse)),
         Row("ABC, than music21", _ratio(_spread(abc), parse)),
         Row(
@@ -82,13 +103,66 @@ def _whole_folders() -> Figure:
     sets_s = [seconds(partial(builtin_set.__wrapped__, name)) for name in BUILTIN_SETS]
     rows = [
         Row("592 piano scores, the first time", round(first_s, 1)),
-        Row("Target, the first time", 20, "target"),
         Row("592 piano scores, the next time", round(again_s, 2)),
-        Row("Target, the next time", 2, "target"),
         Row("The slowest built-in set", round(max(sets_s), 2)),
     ]
     return Figure("Reading a folder", "seconds", rows, "A new process each time, on every core.")
 
 
+def _large_scores() -> dict[str, Score]:
+    """Inputs at a page's limits: a real piece over and over, and one endless note."""
+    rag = builtin_piece("Joplin: Maple Leaf Rag").at_tempo(100)
+
+    def repeated(times: int) -> Score:
+        long = rag.select(np.tile(np.arange(len(rag)), times))
+        turn = np.arange(len(long)) % times
+        span = np.ceil(rag.length_quarters / 2) * 2
+        return replace(long, onset_quarters=long.onset_quarters + span * turn, key_signatures=())
+
+    return {
+        "195,000 notes": repeated(195_000 // len(rag)),
+        "100,000 notes": repeated(100_000 // len(rag)),
+        "20 minutes": repeated(9).until(1995),
+        "a note of 790,000 bars": Score.from_notes([(0, 790_000, 67)], meter="1/4"),
+    }
+
+
+def _peak_mb(job: str, content: bytes) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "input")).write_bytes(content)
+        return round(float(run_python(_MEASURE_MEMORY.format(file=str(file), job=job))))
+
+
+def _memory() -> Figure:
+    scores = _large_scores()
+    rows = []
+    for name, suffix in [
+        ("195,000 notes", ".musicxml"),
+        ("195,000 notes", ".mid"),
+        ("195,000 notes", ".png"),
+        ("20 minutes", ".wav"),
+        ("a note of 790,000 bars", ".musicxml"),
+    ]:
+        job = f"file_bytes(score, {suffix!r}, polyphonic=True, limits=PAGE_LIMITS)"
+        rows.append(Row(f"Writing {name} as {suffix}", _peak_mb(job, pickle.dumps(scores[name]))))
+    job = "engrave(score, limits=PAGE_LIMITS)"
+    rows.append(
+        Row("Engraving 195,000 notes", _peak_mb(job, pickle.dumps(scores["195,000 notes"])))
+    )
+    for name, suffix in [
+        ("100,000 notes", ".musicxml"),
+        ("195,000 notes", ".mid"),
+        ("195,000 notes", ".png"),
+    ]:
+        content = score_bytes(scores[name], suffix, polyphonic=True)
+        peak = _peak_mb("parse_scores(score, 'file', limits=PAGE_LIMITS)", pickle.dumps(content))
+        rows.append(Row(f"Reading {name} from {len(content) / 1e6:.1f} MB of {suffix}", peak))
+    method = (
+        "The rise in a new process's peak resident memory, under the pages' limits, over what it "
+        "holds with the input loaded. The Maple Leaf Rag is repeated to each size."
+    )
+    return Figure("Memory of the largest jobs", "MB", rows, method, "The endless note is refused.")
+
+
 def run() -> list[Figure]:
-    return [_per_core(), _whole_folders()]
+    return [_per_core(), _whole_folders(), _memory()]

@@ -48,7 +48,11 @@ class NoteTable:
     sung: Bools = field(default=cast(Bools, False), metadata={"dtype": np.bool_})
 
     def __post_init__(self) -> None:
-        order = np.lexsort((self.pitch, np.round(self.onset_quarters, 6)))
+        # One key, because a stable sort is then very quick on notes that are nearly in order.
+        order = np.argsort(
+            np.rint(np.multiply(self.onset_quarters, 1e6)) + np.divide(self.pitch, 512),
+            kind="stable",
+        )
         for name, dtype in COLUMN_TYPES.items():
             column: NDArray = np.asarray(getattr(self, name), dtype)
             if column.ndim and column.shape != order.shape:
@@ -57,7 +61,8 @@ class NoteTable:
                 column = np.asarray(COLUMN_DEFAULTS[name], dtype)
             column = column[order] if column.ndim else np.full(len(order), column)
             object.__setattr__(self, name, column)
-        self.spelling[(7 * self.spelling - self.pitch) % 12 != 0] = UNSPELLED
+        if np.any(self.spelling != UNSPELLED):
+            self.spelling[(7 * self.spelling - self.pitch) % 12 != 0] = UNSPELLED
 
     def __len__(self) -> int:
         return len(self.pitch)

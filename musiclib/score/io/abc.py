@@ -32,6 +32,8 @@ def read_abc(text: str, limits: Limits) -> Iterator[Sheet | MusiclibError]:
                 continue
             earlier = [line for line in unused if line.name not in names | {"K"}]
             lines = [*earlier, *lines[:music], keys[0], *lines[music:]]
+        while lines[-1].name in ("K", "L", "M", "Q"):  # as in a signature; it could change nothing
+            lines.pop()
         unused = []
         yield _read_tune([*shared, *lines], limits)
 

@@ -12,8 +12,11 @@ from musiclib.files import installed_folder
 from musiclib.limits import COMMAND_LIMITS, MEGABYTE, Limits
 from musiclib.score.io.musicxml_writer import musicxml_chunks
 from musiclib.score.model import EPSILON_QUARTERS, Score
+from musiclib.score.notation.reduction import in_two_voices
+from musiclib.score.notes import UNSPELLED
 
 _MOST_SYMBOLS, _MOST_BARS = 1500, 128  # about a page
+_MOST_WRITTEN_LEVELS = 8  # unspelled notes with more velocities than this were played
 _OPTIONS = {
     "adjustPageHeight": True,
     "pageHeight": 60_000,
@@ -29,6 +32,8 @@ _TOOLKIT_IN_USE = threading.Lock()
 
 def engrave(score: Score, *, width: int = 2400, limits: Limits = COMMAND_LIMITS) -> str:
     """Draw up to a page of a score as sheet music.
+
+    A played MIDI part is shown in at most two voices a staff, which shortens some held notes.
 
     Parameters
     ----------
@@ -51,7 +56,10 @@ def engrave(score: Score, *, width: int = 2400, limits: Limits = COMMAND_LIMITS)
     if not len(score):
         raise MusiclibError("There are no notes to write.")
     limits = replace(limits, score_bytes=min(limits.score_bytes, MEGABYTE))
-    musicxml = b"".join(musicxml_chunks(_first_page(score), limits, with_names=False)).decode()
+    page = _first_page(score)
+    if np.all(page.spelling == UNSPELLED) and len(np.unique(page.velocity)) > _MOST_WRITTEN_LEVELS:
+        page = in_two_voices(page)
+    musicxml = b"".join(musicxml_chunks(page, limits, with_names=False)).decode()
     with _TOOLKIT_IN_USE:
         toolkit = _toolkit()
         toolkit.setResourcePath(str(installed_folder("verovio") / "data"))

@@ -24,7 +24,7 @@ END_OF_TRACK, TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0x2F, 0x51, 0x58, 0x59
 OUR_MARK = b"Written by Musiclib"  # a text event; such a file's times need no quantizing
 
 _NUMBER = re.compile(rb"[\x80-\xff]{0,3}[\0-\x7f]")
-_RUN = re.compile(rb"(?:[\x80-\xff]{0,3}[\0-\x7f][\x80-\xbf\xe0-\xef]?[\0-\x7f][\0-\x7f]){1,500}")
+_RUN = re.compile(rb"(?:[\x80-\xff]{0,3}+[\0-\x7f][\x80-\xbf\xe0-\xef]?+[\0-\x7f][\0-\x7f]){1,500}")
 _MOST_BYTES_A_NOTE = 25  # of the limit on notes, which leaves room for six controller events each
 _CUT_SHORT = "Its MIDI data is cut short; save or download it again."
 _DAMAGED = "Its MIDI data is damaged."
@@ -147,7 +147,10 @@ class _Stream:
 
 def _number(digits: bytes) -> int:
     """A variable-length quantity."""
-    return sum((digit & 0x7F) << 7 * place for place, digit in enumerate(reversed(digits)))
+    number = 0
+    for digit in digits:
+        number = number << 7 | digit & 0x7F
+    return number
 
 
 def _decoded(stream: _Stream, ticks_per_quarter: int, *, is_sequential: bool) -> MidiEvents:

@@ -32,29 +32,38 @@ def pitched_notes(events: MidiEvents) -> tuple[Ints, Ints]:
     is_on = (events.kind == NOTE_ON) & (events.value > 0)
     rows = np.flatnonzero((events.kind == NOTE_ON) | (events.kind == NOTE_OFF))
     key = (events.track[rows] * 16 + events.channel[rows]) * 128 + events.number[rows]
-    order = np.argsort(key, kind="stable")
+    order = np.argsort(
+        key.astype(np.min_scalar_type(key.max(initial=0))), kind="stable"
+    )  # by radix
     rows, key = rows[order], key[order]
     tick, is_on = events.tick[rows], is_on[rows]
 
-    # On most keys, each note-on is simply followed by its note-off.
-    end = np.append(tick[1:], 0)
-    is_last = np.diff(key, append=-1) != 0
-    is_first = np.diff(key, prepend=-1) != 0
-    out_of_turn = (is_on == np.roll(is_on, -1)) | (is_last & is_on) | (is_first & ~is_on)
-    for each in np.unique(key[out_of_turn]).tolist():
-        span = slice(*np.searchsorted(key, [each, each + 1]))
+    # On most keys, the note-offs simply answer the note-ons in turn.
+    stops = np.append(np.flatnonzero(key[1:] != key[:-1]) + 1, len(key))
+    starts = np.append(0, stops[:-1])
+    sounding = np.append(0, np.cumsum(2 * is_on - 1))
+    is_orderly = sounding[stops] == sounding[starts]
+    is_orderly &= np.minimum.reduceat(sounding, starts) >= sounding[starts]
+    in_order = np.repeat(is_orderly, stops - starts)
+    end = np.empty_like(tick)
+    end[in_order & is_on] = tick[in_order & ~is_on]
+    for span in map(slice, starts[~is_orderly], stops[~is_orderly]):
         end[span] = _paired_ends(
             tick[span].tolist(), is_on[span].tolist(), events.ticks_per_quarter
         )
 
     ons, tick, end, key = rows[is_on], tick[is_on], end[is_on], key[is_on]
+    kept = ~_is_drum(events, ons)
+    if np.all(end > tick):
+        return ons[kept], end[kept]
     same_key_next = np.diff(key, append=-1) == 0
     next_strike = np.where(same_key_next, np.roll(tick, -1), events.track_ends[events.track[ons]])
     if (unended := end == _UNENDED).any():
         end[unended] = _guessed_ends(events, ons[unended], next_strike[unended])
+    # A note of no length is dropped if its key is struck for another at the same time.
     is_echo = (end == tick) & same_key_next & (next_strike == tick)
     is_echo |= (end == tick) & np.roll(same_key_next & (next_strike == tick) & ~is_echo, 1)
-    kept = ~is_echo & ~_is_drum(events, ons)
+    kept &= ~is_echo
     return ons[kept], end[kept]
 
 

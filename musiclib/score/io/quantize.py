@@ -17,8 +17,8 @@ SIXTEENTH = 0.25
 _GRIDS = (1, 2, 4, 3, 8, 6, 16, 12, 5, 7, 9, 24, 32, 10, 14, 48)  # simplest first
 _COMMON, _PLAIN, _ANY = 4, 6, len(_GRIDS)  # how many of those grids each word covers
 # The timing error, a note, that a finer grid must save before a played beat is put on it.
-_GRID_COST = {1: 0.0, 2: 0.005, 4: 0.02, 3: 0.025, 6: 0.05, 8: 0.055, 12: 0.09, 16: 0.095}
-_MERGE_COST = 0.15  # of putting two successive notes on one step
+_GRID_COST = {1: 0.0, 2: 0.005, 4: 0.02, 3: 0.025, 6: 0.05, 8: 0.055, 12: 0.09, 16: 0.095, 24: 0.11}
+_MERGE_COST = 0.25  # of putting two successive notes on one step
 _SEQUENCED_SHARE = 0.7
 _EARLY = 0.1  # a note this far ahead of a beat belongs to that beat
 _ROLL_STEP, _LONGEST_ROLL = 0.13, 0.45  # between the notes of a spread chord, and over them all
@@ -43,14 +43,14 @@ def quantize(score: Score, ticks_per_quarter: int, *, from_notation: bool = Fals
     is_exact = np.mean((onset_rank < _ANY) & (end_rank < _ANY)) >= 0.99
     # Parts laid end to end, so that one search finds a note's successors in its own part.
     origin = part * np.ceil(released.max() + 16)
-    lines = _Lines(origin, onset, pitch)
-    if from_notation or (is_exact and np.mean(lines.sliver_after(end)) < 0.01):
+    if from_notation or (
+        is_exact and np.mean(_Lines(origin, onset, pitch).sliver_after(end)) < 0.01
+    ):
         end = np.where(end > onset, end, onset + 1 / 8)
     else:
         onset = _written_onsets(onset, onset_rank, released, origin)
         lines = _Lines(origin, onset, pitch)
-        length = np.maximum(released - np.maximum(played, onset), 0)
-        end = _written_ends(lines, np.maximum(released, onset + length), part, score)
+        end = _written_ends(lines, released + np.maximum(onset - played, 0), part, score)
     columns |= {"onset_quarters": onset, "duration_quarters": end - onset}
     return replace(score, **columns)  # type: ignore[arg-type]
 
@@ -141,11 +141,13 @@ class _Lines:
         """For each note, the first later onset from a time on; ``in_voice``, at a near pitch."""
         earliest = np.maximum(times - EPSILON_QUARTERS, self.onset + EPSILON_QUARTERS)
         index = np.searchsorted(self._places, self.origin + earliest)
-        is_far = np.zeros(len(index), bool)
-        for ahead in range(_NOTES_AHEAD * in_voice):
-            index += is_far if ahead else 0
-            is_far = abs(self._pitches[index] - self.pitch) > _VOICE_SEMITONES
-        found = (self._origins[index] == self.origin) & ~is_far
+        if in_voice:
+            far = np.flatnonzero(abs(self._pitches[index] - self.pitch) > _VOICE_SEMITONES)
+            for _ in range(_NOTES_AHEAD - 1):
+                index[far] += 1
+                far = far[abs(self._pitches[index[far]] - self.pitch[far]) > _VOICE_SEMITONES]
+            index[far] = -1
+        found = self._origins[index] == self.origin
         return np.where(found, self._onsets[index], np.inf)
 
     def sliver_after(self, end: Floats) -> Bools:
@@ -160,12 +162,16 @@ def _is_sliver(rest: Floats) -> Bools:
 def _written_ends(lines: _Lines, released: Floats, part: Ints, score: Score) -> Floats:
     """Ends as a sequencer's user entered them, or else as a player meant them."""
     end, is_written = _sequenced_ends(lines, released, part)
+    # A note that sounds alone leads to the very next one, however far that leaps.
+    held_until = np.append(0, np.maximum.accumulate(lines.origin + released)[:-1]) - lines.origin
+    in_chord = np.diff(lines.origin + lines.onset, append=np.inf) < EPSILON_QUARTERS
+    is_accompanied = in_chord | (held_until > (lines.onset + released) / 2)
     if not is_written.all():
-        end = np.where(is_written, end, _played_ends(lines, released, score))
-    for in_voice in (False, True):
-        following = lines.next_onset(end, in_voice=in_voice)
-        end = np.where(_is_sliver(following - end), following, end)
-    return end
+        end = np.where(is_written, end, _played_ends(lines, released, is_accompanied, score))
+    following = lines.next_onset(end)
+    end = np.where(_is_sliver(following - end), following, end)
+    following = lines.next_onset(end, in_voice=True)
+    return np.where(_is_sliver(following - end) & is_accompanied, following, end)
 
 
 def _sequenced_ends(lines: _Lines, released: Floats, part: Ints) -> tuple[Floats, Bools]:
@@ -186,7 +192,7 @@ def _sequenced_ends(lines: _Lines, released: Floats, part: Ints) -> tuple[Floats
     return end, is_written & (shares[part] > 0.55 + 0.2 * (len(gates) - 1))
 
 
-def _played_ends(lines: _Lines, released: Floats, score: Score) -> Floats:
+def _played_ends(lines: _Lines, released: Floats, is_accompanied: Bools, score: Score) -> Floats:
     """A note lasts until the next in its line, unless at least an eighth's silence comes first.
 
     Before a real rest, it is filled out to an eighth, or to the beat if it is a long one.
@@ -207,7 +213,7 @@ def _played_ends(lines: _Lines, released: Floats, score: Score) -> Floats:
     following = lines.next_onset(earliest)
     end = np.where(following <= np.maximum(latest, end + SIXTEENTH), following, end)
     in_voice = lines.next_onset(earliest, in_voice=True)
-    end = np.where(in_voice <= latest, in_voice, end)
+    end = np.where((in_voice <= latest) & is_accompanied, in_voice, end)
     # A note held under others ends where one of them starts, and on a beat if that is near.
     is_held_under = lines.next_onset(onset) < earliest
     on_beat = is_held_under & (abs(beat - released) < np.minimum(0.35 * length, 0.6))

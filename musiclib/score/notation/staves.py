@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from musiclib.score.model import EPSILON_QUARTERS, Score
-from musiclib.score.notes import Ints
+from musiclib.score.notes import UNSPELLED, Ints
 from musiclib.score.theory import MIDDLE_C
 
 
@@ -39,19 +39,30 @@ class Staff:
 
 
 def staves(score: Score) -> list[Staff]:
-    """A staff for each part. A lone part with chords over a wide range takes two."""
+    """A staff for each part, or two for one with chords over a wide range."""
     order = np.argsort(score.part, kind="stable")
     found = []
     for notes in np.split(order, np.flatnonzero(np.diff(score.part[order])) + 1):
         part = int(score.part[notes[0]])
-        name = score.part_names[part]
-        keyboard = re.match(r"(.*?),? (staff \d+|right|left)$", name, re.I)
-        found.append(Staff(name, keyboard[1] if keyboard else "", score.part_programs[part], notes))
-    overlaps = np.any(score.onset_quarters[1:] < score.end_quarters[:-1] - EPSILON_QUARTERS)
-    if len(found) == 1 and overlaps and score.pitch.min() < 53 < 64 < score.pitch.max():
-        hands = np.flatnonzero(score.pitch >= MIDDLE_C), np.flatnonzero(score.pitch < MIDDLE_C)
-        return [Staff(found[0].name, "keyboard", found[0].program, notes) for notes in hands]
+        name, program = score.part_names[part], score.part_programs[part]
+        if hand := re.match(r"(.*?),? (staff \d+|right|left)$", name, re.I):
+            found.append(Staff(name, hand[1], program, notes))
+        elif _needs_two_staves(score, notes):
+            is_low = score.pitch[notes] < MIDDLE_C
+            found += [Staff(name, f"#{part}", program, notes[side]) for side in (~is_low, is_low)]
+        else:
+            found.append(Staff(name, "", program, notes))
     return found
+
+
+def _needs_two_staves(score: Score, notes: Ints) -> bool:
+    pitch, onset = score.pitch[notes], score.onset_quarters[notes]
+    ends = onset + score.duration_quarters[notes]
+    has_chords = np.any(onset[1:] < ends[:-1] - EPSILON_QUARTERS)
+    if len(notes) == len(score):
+        return bool(has_chords and pitch.min() < 53 < 64 < pitch.max())
+    is_wide = min(np.mean(pitch < 53), np.mean(pitch > 62)) > 0.1
+    return bool(has_chords and is_wide and np.all(score.spelling[notes] == UNSPELLED))
 
 
 def clefs(score: Score, staff: Staff, bars: Ints) -> dict[int, Clef]:

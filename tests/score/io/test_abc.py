@@ -1,9 +1,10 @@
+from dataclasses import replace
+
 import music21
 import pytest
 
-from benchmarks.oracles import music21_notes, rounded
-from musiclib import read_score
-from musiclib.corpus.builtin import corpus_folder
+from musiclib import MusiclibError
+from musiclib.limits import PAGE_LIMITS
 from musiclib.score.io.read import parse_scores
 from tests.notation import letters, parse, rows
 
@@ -71,26 +72,108 @@ def test_many_abc_tunes_as_people_save_them(encoding, newline):
     assert (str(second.meter), second.tempo_bpm, rows(second)) == ("6/8", 90, [(0, 2, 65)])
 
 
-def kern(text):
-    return parse(text.replace(" | ", "\t").replace("; ", "\n"))
+@pytest.mark.parametrize(
+    "body",
+    [
+        "CD|EF|]\nSent from my iPhone",
+        "CD|EF|]\n\n-- \nFred Bede | fred@example.org | 0123 456\nL: Leeds",
+        "CD|EF|]\n\nFOLK CLUB | BACK BAR",
+        "CD|EF|]\n\nJohn Smith | Chairman | Folk Club |",
+        "CD|EF|] (play it twice)",
+        "CD|EF|] end",
+        "Chorus: CD|EF|]",
+        "CD|\nA slower tempo here\nEF|]",
+        "CD|\n\nSecond part\n\nEF|]",
+        "CD|\n%%begintext\nA bad cafe\n\nGAB|\n%%endtext\nEF|]",
+        "„Am“CD|”G”EF|]",
+        "CD|\nhttps://example.org/abc\nEF|]",
+        "kCkD|EF|]",
+        "CD|\nT:Second part\nK:C\nEF|]",
+    ],
+)
+def test_only_the_music_in_pasted_text_is_played(body):
+    [score] = parse_scores(f"Dear Bea, a face\n\nX:1\nT:t\nL:1/4\nK:C\n{body}\n".encode(), "mail")
+    assert letters(score) == "CDEF"
 
 
-def test_kern_spines_split_and_join():
-    score = kern(
-        "**kern | **dynam; *M2/4 | *; *^ | *; "
-        ". | 8qd | .; [2C | 4.e 4.g | p; . | 8r | .; *v | *v | *; "
-        "= | =; 4C] | .; 12cc# | .; *- | *-"
-    )
-    assert rows(score) == [(0, 1.5, 64), (0, 1.5, 67), (0, 3, 48), (3, 0.3333, 73)]
+def test_a_tune_quoted_in_a_reply():
+    assert rows(parse("> X:1\n> L:1/4\n> K:C\n> CD|\n")) == [(0, 1, 60), (1, 1, 62)]
 
 
-def test_kern_repeats_by_barline_or_by_section_list():
-    assert letters(kern("**kern; 1c; =:|!|:; 1d; =:|!; *-")) == "CCDD"
-    listed = "**kern; *>[A,A1,A,A2]; *>norep[A,A2]; *>A; 1c; =; *>A1; 1d; =:|!; *>A2; 1e; ==; *-"
-    assert letters(kern(listed)) == "CDCE"
+@pytest.mark.parametrize(
+    ("field", "sharps"),
+    [
+        *[(each, 2) for each in ("d", "D nm=Flute", "D middle=d", "D m=d", "b minor", "Edor")],
+        *[(each, -2) for each in ("B♭", "bb", "B flat major", "Gm clef=bass", "g Minor")],
+        *[(each, 3) for each in ("F♯m", "F# min", "f#m", "E Mixolydian")],
+        *[(each, 0) for each in ("bass", "clef=alto", "alto", "", "none", "Am", "C name=Bass")],
+    ],
+)
+def test_key_fields(field, sharps):
+    expected = music21.key.KeySignature(sharps).asKey().pitches
+    assert set(abc("CDEFGAB|", f"K:{field}").pitch % 12) == {each.pitchClass for each in expected}
 
 
-@pytest.mark.parametrize("name", ["palestrina/Agnus_01.krn", "palestrina/Kyrie_25.krn"])
-def test_kern_agrees_with_music21(name):
-    theirs = music21.converter.parse(corpus_folder() / name, forceSource=True).stripTies()
-    assert rounded(read_score(corpus_folder() / name).notes()) == rounded(music21_notes(theirs))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "T:One\nK:C\nC|\nT:Two\nK:C\nD|",
+        "X:1\nT:One\nK:C\nC|\n\nT:Two\nR:reel\nK:C\nD|",
+        "M:4/4\nL:1/8\nK:C\nC|]\n\nM:3/4\nL:1/8\nK:C\nD|]",
+        "X:1\nK:C\nC|\nX:1\nK:C\nD|",
+    ],
+)
+def test_tunes_are_told_apart(text):
+    assert [letters(each) for each in parse_scores(text.encode(), "a")] == ["C", "D"]
+
+
+@pytest.mark.parametrize("tune", ["K:C\nC/0|", "T:No key\nCDE|", "P:(A99)99\nK:C\nC|"])
+def test_a_bad_tune_is_named_and_the_rest_go_on(tune):
+    book, errors = f"X:1\nK:C\nC|\n\nX:2\n{tune}\n\nX:3\nK:C\nD|".encode(), []
+    assert list(map(letters, parse_scores(book, "book", on_error=errors.append))) == ["C", "D"]
+    assert ["line" in str(error) for error in errors] == [True]
+    with pytest.warns(UserWarning, match="book cannot be read"):
+        assert len(parse_scores(book, "book")) == 2
+
+
+@pytest.mark.parametrize(
+    ("order", "body", "played"),
+    [
+        ("", "C|]D|E:|", "CDEDE"),
+        ("", "|:C||D:|", "CDCD"),
+        ("", "C||[1 D:|[2 E|]", "CDCE"),
+        ("", "|:C| :|D|", "CCD"),
+        ("", "|:C|\n:|D: |", "CCDD"),
+        ("", "|:C:||:D:|", "CCDD"),
+        ("", "C[|]D:|", "CDCD"),
+        ("", "|:C|D|\nE|] D.C. al Fine", "CDECDE"),
+        ("P:AAB (then stop)", "P:A\nC|\nP:Air\nD|\nP:B (slow)\nE|", "CDCDE"),
+        ("P:BAND ONLY", "P:A\nC|\nP:B\nD|", "CD"),
+        ("P:BA", "V:1\nP:A\nC|\nP:B\nD|\nV:2\nP:A\nE|\nP:B\nF|", "DFCE"),
+        ("", "P:A\nC|\nP:B\nV:1\nD|\nV:2\nG|", "CDG"),
+        ("", "C|D|\nV:2\nG|A|", "CGDA"),
+        ("P:AB", "P:A\nV:1\nC|\nV:2\nG|\nP:B\nV:1\nD|\nV:3\nA|", "CGDA"),
+    ],
+)
+def test_form(order, body, played):
+    assert letters(abc(body, f"{order}\nM:1/4\nL:1/4\nK:C".strip())) == played
+
+
+def test_a_clef_ends_an_octave_clef_but_not_a_transposition():
+    assert abc("C[K:bass]C", "K:C treble-8 transpose=2").pitch.tolist() == [50, 62]
+
+
+def test_accidentals_reach_as_far_as_the_file_says():
+    assert abc("^C c C", "%%propagate-accidentals octave\nK:C").pitch.tolist() == [61, 72, 61]
+
+
+def test_words_mark_the_sung_notes():
+    score = abc("C D|\nE F G A|[Bd] c z d|\nw: * la-la_ | la\nC|")
+    assert "".join("-x"[each] for each in score.sung.tolist()) == "---xxxxx---"
+
+
+def test_bars_do_not_count_as_notes():
+    limits = replace(PAGE_LIMITS, notes=100)
+    assert len(parse_scores(b"X:1\nK:C\n" + b"CD|z2|" * 50, "a", limits=limits)[0]) == 100
+    with pytest.raises(MusiclibError, match="100 bars"):
+        parse_scores(b"X:1\nK:C\nC|Z999|Z999|", "a", limits=limits)

@@ -204,3 +204,41 @@ def test_a_negative_duration_in_a_nested_tuplet(data):
         read_score(data / "scores/piano/asap/Schumann-Kreisleriana-3.mxl").duration_quarters.min()
         > 0
     )
+
+
+def written_by(software, bar):
+    head = f"<identification><encoding><software>{software}</software></encoding></identification>"
+    return letters(parse(musicxml([bar, G], head=head)))
+
+
+def test_small_notes_are_played_where_cue_means_only_small():
+    chord = note("C", 4, "<cue/>") + note("E", 4, "<chord/>")
+    bar_rest = "<note><rest/><duration>4</duration></note>" + backup(4)
+    assert written_by("MuseScore 2.3.2", chord) == written_by("MuseScore 3.4.2", chord) == "CEG"
+    assert written_by("MuseScore 2.3.2", chord.replace("<note>", '<note print-object="no">')) == "G"
+    assert written_by("MuseScore 2.3.2", bar_rest + chord) == "G"
+    assert written_by("MuseScore 4.5", chord) == "EG"
+
+
+def test_chopins_harp_study_has_its_small_notes(data):
+    assert len(read_score(data / "scores/piano/asap/Chopin-Etudes_op_25-1.mxl")) > 2190
+
+
+def test_a_syllable_is_sung_until_a_rest():
+    word = "<lyric><syllabic>single</syllabic><text>ah</text></lyric>"
+    bars = [note("C", 1) + note("D", 1, word) + note("E", 1) + note("z", 1), F]
+    assert parse(musicxml(bars)).sung.tolist() == [False, True, True, False]
+
+
+def test_dynamics_hold_until_the_next_mark_and_return_with_a_repeat():
+    def mark(name):
+        return words("").replace("<words></words>", f"<dynamics><{name}/></dynamics>")
+
+    bars = [mark("p") + C, mark("sfz") + D, mark("ff") + E + END]
+    assert parse(musicxml(bars)).velocity.tolist() == [49, 49, 112] * 2
+
+
+def test_a_transposing_part_is_spelled_as_it_sounds():
+    in_b_flat = "<transpose><diatonic>-1</diatonic><chromatic>-2</chromatic></transpose>"
+    score = parse(musicxml([F], attributes=f"<key><fifths>0</fifths></key>{in_b_flat}"))
+    assert (score.spelling.tolist(), score.key_signatures[0].sharps) == ([-3], -2)

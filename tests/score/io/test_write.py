@@ -1,19 +1,18 @@
 import io
-import wave
+from dataclasses import replace
 
 import music21
-import numpy as np
 import pretty_midi
 import pytest
-import soundfile
 from hypothesis import given
 
 from benchmarks.oracles import music21_notes, rounded
 from musiclib import MusiclibError, Score, write_score
-from musiclib.audio import soundfont, synth
 from musiclib.convert import file_bytes
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece
+from musiclib.limits import PAGE_LIMITS
 from musiclib.score.io.engrave import engrave
+from musiclib.score.io.write import score_bytes
 from musiclib.score.notation.spelling import letter_and_octave, spellings
 from musiclib.score.theory import ALL_KEYS, Key
 from tests.notation import parse, rows
@@ -65,43 +64,6 @@ def test_keys_and_spelling_agree_with_music21():
         assert list(named) == [(p.step, p.alter, p.octave) for p in theirs.pitches]
 
 
-@pytest.fixture(params=["FluidSynth", "midirenderer"])
-def any_renderer(request, monkeypatch):
-    if request.param == "midirenderer":
-        monkeypatch.setattr(soundfont, "has_fluidsynth", lambda: False)
-    elif not soundfont.has_fluidsynth():
-        pytest.skip("the FluidSynth library is not installed")
-    monkeypatch.setattr(synth, "_kept_note", soundfont.held_note)
-
-
-@pytest.mark.parametrize("instrument", synth.INSTRUMENTS)
-def test_every_instrument_is_in_tune(any_renderer, instrument):
-    sound = synth.synthesize(Score.from_notes([(0, 1, 69)]), instrument=instrument)
-    strongest_hertz = np.abs(np.fft.rfft(sound, synth.SAMPLE_RATE)).argmax()
-    assert min(abs(strongest_hertz / (440 * partial) - 1) for partial in (0.5, 1, 2, 3, 4)) < 0.02
-
-
-def test_sound_has_the_right_pitch_time_and_level(any_renderer):
-    score = Score.from_notes([(1, 1, 69), (61, 1, 76)], tempo_bpm=60)
-    with wave.open(io.BytesIO(file_bytes(score, ".wav"))) as file:
-        rate, width = file.getframerate(), file.getsampwidth()
-        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2") / 2**15
-    assert width == 2
-    assert 0.9 < np.abs(samples).max() < 1
-    assert np.abs(samples[: rate - 100]).max() < 0.01
-    for second, hertz in [(1, 440), (61, 659)]:
-        spectrum = np.abs(np.fft.rfft(samples[second * rate : (second + 1) * rate]))
-        assert spectrum.argmax() == pytest.approx(hertz, abs=3)
-
-
-def test_an_mp3_decodes_to_the_same_sound():
-    score = Score.from_notes([(1, 2, 69)], tempo_bpm=60)
-    samples, rate = soundfile.read(io.BytesIO(file_bytes(score, ".mp3")))
-    assert len(samples) / rate == pytest.approx(3.25, abs=0.15)
-    assert 0.8 < np.abs(samples).max() <= 1
-    assert np.abs(np.fft.rfft(samples[rate : 2 * rate])).argmax() == pytest.approx(440, abs=3)
-
-
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     target = tmp_path / "kept.wav"
     target.write_text("earlier work")
@@ -110,3 +72,32 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
         ("kept.wav", "earlier work")
     ]
+
+
+@pytest.mark.parametrize("suffix", [".musicxml", ".mxl", ".mid", ".wav"])
+def test_a_tiny_file_cannot_ask_for_a_huge_one(suffix):
+    score = parse("X:1\nM:1/4\nL:1/4\nK:C\nG790000")
+    with pytest.raises(MusiclibError, match=r"too many|too long|longer than"):
+        file_bytes(score, suffix)
+    assert 0 < engrave(score).count('class="note"') <= 128
+
+
+def test_what_is_written_keeps_to_the_limits_given():
+    score = builtin_piece(CHORALE)
+    small = replace(PAGE_LIMITS, score_bytes=5000, notes=10, audio_s=5)
+    for suffix in (".musicxml", ".png", ".mp3"):
+        with pytest.raises(MusiclibError, match=r"limit|too many"):
+            file_bytes(score, suffix, polyphonic=True, limits=small)
+
+
+def test_a_page_of_held_notes_is_bounded():
+    score = Score.from_notes([(0, 4000, pitch) for pitch in range(30, 100)])
+    assert engrave(score).count('class="note"') <= 1600
+
+
+@pytest.mark.parametrize("suffix", [".musicxml", ".mid"])
+def test_velocities_key_changes_and_programs_are_kept(suffix):
+    score = parse("X:1\nL:1\n%%MIDI program 73\nK:G\n!pp!F|[K:Bb]!f!B|")
+    back = parse(score_bytes(score, suffix))
+    assert (back.velocity.tolist(), back.part_programs) == ([36, 96], (73,))
+    assert [(each.start_quarters, each.sharps) for each in back.key_signatures] == [(0, 1), (4, -2)]

@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from musiclib import Key, Score
+from musiclib.corpus.builtin import builtin_piece, builtin_set
+from musiclib.score.io.pack import pack_scores, unpack_scores
+from musiclib.score.model import KeySignature
+from musiclib.score.notes import COLUMN_TYPES, UNSPELLED
+
+SONG = "Robert Schumann: Aus meinen Tränen sprießen"
+
+
+def test_every_column_follows_its_note():
+    score = Score([1, 0], [1, 1], [61, 67], [0, 0], velocity=[9, 99], spelling=[-5, 1], sung=[1, 0])
+    assert (score.velocity.tolist(), score.sung.tolist()) == ([99, 9], [False, True])
+    assert score.select(score.sung).spelling.tolist() == [-5]
+    assert replace(score, pitch=np.array([79, 62])).spelling.tolist() == [1, UNSPELLED]
+
+
+def test_a_pack_keeps_everything():
+    score = builtin_piece(SONG)
+    assert score.sung.any()
+    assert unpack_scores(pack_scores([score, score.in_c()]))[0].fingerprint == score.fingerprint
+
+
+@pytest.mark.parametrize("name", COLUMN_TYPES)
+def test_the_fingerprint_follows_each_column(name):
+    score = builtin_piece(SONG)
+    assert replace(score, **{name: getattr(score, name) + 1}).fingerprint != score.fingerprint
+
+
+def test_the_fingerprint_follows_all_but_the_title():
+    score = Score.from_notes([(0, 1, 60)], key="C")
+    others = [
+        score.at_tempo(60),
+        Score.from_notes([(0, 1, 60)], key="C", meter="3/4"),
+        replace(score, known_key=Key(1)),
+        replace(score, key_signatures=(KeySignature(0, 2),)),
+    ]
+    assert len({each.fingerprint for each in (score, *others)}) == 5
+    assert replace(score, title="Other").at_tempo(100).fingerprint == score.fingerprint
+
+
+def test_a_score_is_short_in_print_and_plays_in_a_notebook():
+    assert len(repr(builtin_set("jigs"))) < 10_000
+    html = Score.from_notes([(0, 1, 60)], title="<script>")._repr_html_()
+    assert "data:image/svg+xml" in html
+    assert "data:audio/mpeg" in html
+    assert "<script>" not in html
