@@ -11,13 +11,14 @@ from musiclib.score.io.abc_voice import TOKEN, Voice
 from musiclib.score.io.sheet import Sheet, Staff
 from musiclib.score.theory import Key
 
+_MOST_SHARED, _MOST_VOICES = 32, 256
 _FIRST_VOICE = "1"  # music before any V: field is in this voice
 
 
 def read_abc(text: str, limits: Limits) -> Iterator[Sheet | MusiclibError]:
     """Yield each tune, or what is wrong with it. Fields before the first apply to them all."""
     found = tunes(text)
-    shared = [line for line in next(found) if line.name in ("L", "M", "I")]
+    shared = [line for line in next(found) if line.name in ("L", "M", "I")][-_MOST_SHARED:]
     unused: list[Line] = []  # a header with no music, as when it was pasted twice
     for lines in found:
         names = {line.name for line in lines}
@@ -121,6 +122,8 @@ class _Tune:
         self.voice_id = self.voice_id or _FIRST_VOICE
         if self.voice_id not in self.voices:
             staff = len(self.voices)
+            if staff == _MOST_VOICES:
+                raise MusiclibError(f"A tune in it has more than {_MOST_VOICES} voices.")
             self.sheet.staves.append(
                 Staff(f"Voice {staff + 1}", staff, program=self.header.program)
             )

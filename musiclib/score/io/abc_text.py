@@ -11,7 +11,7 @@ _FIELD = re.compile(r"\s*([A-Za-z+])\s?:(?![|:]|//)(.*)")
 _DIRECTIVE = re.compile(r"%%(MIDI\b.*|propagate-accidentals.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _TYPOGRAPHY = str.maketrans("“”„″’–—", '""""\'--')
-_ANNOTATION = re.compile(r'("[^"]*"|![^!|\s]+!|\+[^+|\s]+\+|\[[A-Za-z]:[^\]]*\])')
+_ANNOTATION = re.compile(r'("[^"]*"|![^!|\s]+!|\+[^+|\s]+\+|\[[A-Za-z]:[^\]]{0,300}\])')
 # Letters with no meaning in a tune. Older programs wrote k before a note for an accent.
 _NOT_MUSIC = re.compile(r"[h-jl-twIKNQUVWY@\xc0-\U0010ffff]|k(?![A-Ga-g^_=\[({])")
 _ACCENTS = dict(

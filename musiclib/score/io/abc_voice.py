@@ -25,7 +25,7 @@ _NOTE = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})(-?)")
 _PASSES = r"\d(?:[,-]\d)*"
 TOKEN = re.compile(
     rf"""(?P<note>{_NOTE.pattern})
-    | (?P<field>\[[A-Za-z]:[^\]]*\])
+    | (?P<field>\[[A-Za-z]:[^\]]{{0,300}}\])
     | (?P<barline>(?:(?::+\ ?)?\[?\|[|\]]*(?::+|\ :+(?![:|]))?|::+|:\])
                   (?:\ ?\[?{_PASSES})?|\[{_PASSES})
     | (?P<chord>\[[^\]\[|]*\]{_LENGTH})
@@ -35,7 +35,7 @@ TOKEN = re.compile(
     | (?P<words>"[^"]*"|![^!|\s]+!|\+[^+|\s]+\+|[SO])
     | (?P<tie>-)
     | (?P<overlay>&)
-    | \{{[^}}]*\}}""",
+    | \{{[^{{}}]*\}}""",
     re.VERBOSE,
 )
 _DECORATION_SIGNS = {
@@ -72,7 +72,7 @@ class Voice:
     _last_quarters: float = 0.0
     _last_notes: dict[int, int] = field(default_factory=dict)  # their rows, by natural pitch
     # For ``w:`` lines to follow: the row of each note or chord, or ``_REST``.
-    _awaiting_words: array = field(default_factory=lambda: array("i"))
+    _placed: array = field(default_factory=lambda: array("i"))
     _line_start: int = 0  # where the latest line of music starts among them
 
     @property
@@ -132,15 +132,15 @@ class Voice:
 
     def start_line(self) -> None:
         """Mark where a line of music starts, for the words under it."""
-        self._line_start = len(self._awaiting_words)
+        self._line_start = len(self._placed)
 
     def sing(self, words: str) -> None:
         """Mark the notes that a ``w:`` line's syllables fall on, from the latest line's first."""
         notes, melisma = self.sheet.notes, Melisma()
         syllables = deque(_SYLLABLE.findall(words))
-        rows = self._awaiting_words[self._line_start :]
         bar = -1
-        for row in rows:
+        for place in range(self._line_start, len(self._placed)):
+            row = self._placed[place]
             if row == _REST:
                 melisma.rest()
                 continue
@@ -177,7 +177,7 @@ class Voice:
         unit, written, before = self._unit() * factor, self.sheet.notes, self._last_notes
         self._last_notes = {}
         if not self.is_drums:
-            self._awaiting_words.append(len(written))
+            self._placed.append(len(written))
         for accidental, letter, octaves, length, tie in notes:
             name = letter.upper()
             natural = LETTER_SEMITONES[name] + (72 if letter != name else 60) + self.transposition
@@ -209,7 +209,7 @@ class Voice:
 
     def _rest(self, text: str) -> None:
         self._last_notes = {}
-        self._awaiting_words.append(_REST)
+        self._placed.append(_REST)
         if text[0] in "zx":
             self._last_quarters = self._unit() * _factor(text[1:])
             self.time += self._last_quarters

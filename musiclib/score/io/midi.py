@@ -1,7 +1,8 @@
 """Reading Standard MIDI Files."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from musiclib.score.notes import Ints
 from musiclib.score.theory import Meter
 
 _MIDI_DEFAULT_BPM = 120.0
+_MOST_PROGRAM_CHANGES = 10_000  # only the earliest can matter
 _NO_TITLE = re.compile(
     r"(untitled|unbenannt|conductor|control|tempo|master|track|spur|seq(uence)?|winjammer demo"
     r"|soft karaoke|words)?( ?track)?[\W\d]*",
@@ -29,8 +31,11 @@ _NO_TITLE = re.compile(
 def read_midi(content: bytes, limits: Limits) -> Score:
     """The pitched notes in a MIDI file, on a written grid. Each channel of a track is a part."""
     events = read_events(content[content.index(b"MThd") :], limits)
+    limits.check_notes(int(np.sum(events.kind <= midi.NOTE_ON)) // 3)  # with room for drums
     ons, end_ticks = pitched_notes(events)
     limits.check_notes(len(ons))
+    in_file_order = np.argsort(ons)
+    ons, end_ticks = ons[in_file_order], end_ticks[in_file_order]
     if not len(ons):
         return Score.from_notes([])
     per_quarter, ticks = events.ticks_per_quarter, events.tick[ons]
@@ -50,7 +55,7 @@ def read_midi(content: bytes, limits: Limits) -> Score:
         velocity=events.value[ons].astype(np.int64),
         title=_title(events, names, tracks),
         part_names=_part_names(names, tracks, channels),
-        part_programs=_programs(events, ons, part, first_notes),
+        part_programs=_programs(events, ons[first_notes]),
         bar_runs=_bar_runs(events),
         tempos=_tempos(events),
         key_signatures=signatures,
@@ -105,22 +110,23 @@ def _part_names(names: dict[int, str], tracks: Ints, channels: Ints) -> tuple[st
     return tuple(map(name, range(1, len(tracks) + 1), tracks.tolist(), channels.tolist()))
 
 
-def _programs(
-    events: MidiEvents, ons: Ints, part: Ints, first_notes: Ints
-) -> tuple[int | None, ...]:
+def _programs(events: MidiEvents, first_notes: Ints) -> tuple[int | None, ...]:
     """The program in force on each part's channel at its first note; its own track's wins."""
     changes = np.flatnonzero(events.kind == midi.PROGRAM)
-    starts = np.full(len(first_notes), events.tick.max())
-    np.minimum.at(starts, part, events.tick[ons])
+    changes = changes[np.argsort(events.tick[changes], kind="stable")]
+    by_channel, by_track = defaultdict(list), defaultdict(list)
+    for row in changes[:_MOST_PROGRAM_CHANGES].tolist():
+        by_channel[events.channel[row]].append(row)
+        by_track[events.track[row], events.channel[row]].append(row)
 
-    def program(note: int, start: int) -> int | None:
-        rows = changes[events.channel[changes] == events.channel[note]]
-        rows = rows[events.tick[rows] <= start]
-        own = rows[events.track[rows] == events.track[note]]
-        rows = own if len(own) else rows[np.argsort(events.tick[rows], kind="stable")]
-        return int(events.number[rows[-1]]) if len(rows) else None
+    def program(note: int) -> int | None:
+        channel = events.channel[note]
+        for rows in (by_track[events.track[note], channel], by_channel[channel]):
+            if earlier := bisect_right(rows, events.tick[note], key=events.tick.__getitem__):
+                return int(events.number[rows[earlier - 1]])
+        return None
 
-    return tuple(map(program, ons[first_notes].tolist(), starts.tolist()))
+    return tuple(map(program, first_notes.tolist()))
 
 
 def _tempos(events: MidiEvents) -> tuple[Tempo, ...]:

@@ -26,6 +26,7 @@ OUR_MARK = b"Written by Musiclib"  # a text event; such a file's times need no q
 _NUMBER = re.compile(rb"[\x80-\xff]{0,3}[\0-\x7f]")
 _RUN = re.compile(rb"(?:[\x80-\xff]{0,3}+[\0-\x7f][\x80-\xbf\xe0-\xef]?+[\0-\x7f][\0-\x7f]){1,500}")
 _MOST_BYTES_A_NOTE = 25  # of the limit on notes, which leaves room for six controller events each
+MOST_TRACKS = 2000
 _CUT_SHORT = "Its MIDI data is cut short; save or download it again."
 _DAMAGED = "Its MIDI data is damaged."
 
@@ -106,7 +107,8 @@ class _Stream:
                 raise MusiclibError(_DAMAGED)
         self.events += b"\0\xff\0\0"  # so that no track is empty
         self.track_stops.append(len(self.events))
-        self.limits.check_notes(len(self.track_stops))
+        if len(self.track_stops) > MOST_TRACKS:
+            raise MusiclibError(f"It has more than {MOST_TRACKS:,} tracks.")
         return stop
 
     def _add_events(self, at: int, end: int) -> tuple[int, bool]:

@@ -15,7 +15,7 @@ _CHORD_SYMBOL = re.compile(rb"\W*[A-G][#b]?(m|maj|min|dim|aug|sus|add|\d)*(/[A-G
 _NEAR_QUARTERS = 0.15
 _LEAST_MATCHED_SHARE = 0.6
 _LONGEST_MELISMA_QUARTERS = 8
-_MOST_LYRIC_TRACKS = 32
+_MOST_PARTS = 64  # that are matched with words
 
 
 def sung_notes(
@@ -26,15 +26,18 @@ def sung_notes(
     A track's words belong to the part whose onsets they fit best, and to its own in a tie.
     """
     sung = np.zeros(len(score), bool)
-    for track, ticks in list(_syllable_ticks(messages).items())[:_MOST_LYRIC_TRACKS]:
+    if not (words := _syllable_ticks(messages)):
+        return sung
+    lines, sizes = _top_lines(score)[:_MOST_PARTS], np.bincount(score.part)
+    for track, ticks in list(words.items())[:_MOST_PARTS]:
         syllables = np.unique(ticks) / ticks_per_quarter
         best_fit, best_notes = 0.0, None
-        for notes in _top_lines(score):
+        for notes in lines:
             onsets = score.onset_quarters[notes]
             matched = np.mean(_distances(syllables, onsets) <= _NEAR_QUARTERS)
             with_words = np.mean(_distances(onsets, syllables) <= _NEAR_QUARTERS)
             fit = matched + with_words + 0.2 * (part_tracks[score.part[notes[0]]] == track)
-            fit -= 0.1 * (1 - len(notes) / np.sum(score.part == score.part[notes[0]]))  # chords
+            fit -= 0.1 * (1 - len(notes) / sizes[score.part[notes[0]]])  # chords
             if matched >= _LEAST_MATCHED_SHARE and fit > best_fit:
                 best_fit, best_notes = float(fit), notes
         if best_notes is not None:

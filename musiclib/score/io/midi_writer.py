@@ -14,7 +14,6 @@ from musiclib.score.notes import Ints
 _RESOLUTIONS = (480, 960, 1440, 3360, 10080)  # ticks in a quarter
 _MOST_TICKS = 9_000_000  # pretty_midi, and so many other programs, refuse longer files
 _LONGEST_WAIT_TICKS = 2**28 - 1
-_MOST_TRACKS = 2**16 - 1
 
 
 def midi_bytes(score: Score, *, program: int | None = None) -> bytes:
@@ -32,7 +31,7 @@ def midi_bytes(score: Score, *, program: int | None = None) -> bytes:
             + bytes([0, midi.PROGRAM + channel, sound])
             + _note_events(score, notes, channel, resolution)
         )
-    if len(tracks) > _MOST_TRACKS:
+    if len(tracks) > midi.MOST_TRACKS:
         raise MusiclibError("This music has too many parts for a MIDI file.")
     chunks = [struct.pack(">4sIHHH", b"MThd", 6, 1, len(tracks), resolution)]
     for events in tracks:

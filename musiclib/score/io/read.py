@@ -40,7 +40,7 @@ _OTHER_KINDS = {
         rb"ID3|OggS|fLaC|RIFF....WAVE|....ftyp|\xff[\xf2-\xfb]", re.S
     ),
 }
-_MOST_BYTES_A_NOTE = 40  # in ABC and kern; a far larger file is refused before it is parsed
+_MOST_BYTES_A_NOTE, _MOST_LINES_A_NOTE = 40, 2  # a far larger text is refused before it is parsed
 _LEAST_NOTES_A_PIECE = 20  # as counted against the limit, which so bounds the pieces too
 _DEEPEST_ARCHIVE = 3  # a compressed score, in a student's zip, in the class's
 
@@ -246,7 +246,8 @@ def _parse_plain(content: bytes, limits: Limits) -> Iterable[Piece]:
 
         return [perform(read_musicxml(io.BytesIO(content), limits), limits)]
     limits.check_notes(len(content) // _MOST_BYTES_A_NOTE)
-    sheets = _parse_text(re.sub(r"\r+\n|[\r\u2028]", "\n", decoded(content)), limits)
+    limits.check_notes(max(content.count(b"\n"), content.count(b"\r")) // _MOST_LINES_A_NOTE)
+    sheets = _parse_text(re.sub(r"\r\r?\n|[\r\u2028]", "\n", decoded(content)), limits)
     return (perform(each, limits) if isinstance(each, Sheet) else each for each in sheets)
 
 
