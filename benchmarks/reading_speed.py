@@ -3,6 +3,7 @@
 import os
 import pickle
 import tempfile
+import time
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -49,10 +50,16 @@ def _spread(files: list[Path]) -> list[Path]:
     return sorted(files, key=lambda file: (file.stat().st_size, file))[step // 2 :: step]
 
 
+def _cpu_s(job: Callable[[], object]) -> float:
+    start = time.process_time()
+    job()
+    return time.process_time() - start
+
+
 def _ratio(files: Sequence[Path], peer: Callable[[Path], object]) -> float:
     def both_s(file: Path) -> tuple[float, float]:
         try:
-            return seconds(lambda: peer(file)), seconds(lambda: read_score(file).key)
+            return _cpu_s(lambda: peer(file)), _cpu_s(lambda: read_score(file).key)
         except music21.Music21Exception:
             return 0, 0
 
@@ -90,7 +97,7 @@ def _per_core() -> Figure:
         "times faster",
         rows,
         f"About {_SAMPLE} files of each kind, evenly spread by size, with no cache on either side. "
-        "Files that music21 refuses are left out.",
+        "Reading is in CPU time. Files that music21 refuses are left out.",
         "The peers only parse, and keep far more than notes. We also unfold repeats, merge ties, "
         "quantise MIDI and find the key.",
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from lxml import etree
 
@@ -92,7 +93,7 @@ class PartReader:
                 duration = self._duration(fields) * self.stretch
                 if "chord" not in fields:
                     onset = time
-                    time = max(0.0, time + duration)
+                    time = time + duration if duration > -time else 0.0
                 if self.melismas or "lyric" in fields:
                     sung = self._follow_lyrics(fields)
                 if "cue" in fields:
@@ -167,11 +168,10 @@ class PartReader:
         staff = (fields["staff"].text or "1").strip() if "staff" in fields else "1"
         if staff in self.drum_staves:
             return
-        letter = (fields["step"].text or "").strip().upper()
-        alter = math.floor(float(fields["alter"].text or 0) + 0.5) if "alter" in fields else 0
+        alter = fields["alter"].text if "alter" in fields else None
+        pitch, spelling = _written_pitch(fields["step"].text, alter, fields["octave"].text)
         semitones, fifths = self.transpositions.get(staff) or self.transpositions[_ALL_STAVES]
-        pitch = LETTER_SEMITONES[letter] + 12 * int(fields["octave"].text or "") + 12
-        pitch += alter + semitones
+        pitch += semitones
         if duration < 0:  # Finale balances some nested tuplets so
             duration = _note_value_quarters(fields)
         tie = 0
@@ -189,7 +189,7 @@ class PartReader:
             pitch=pitch,
             part=index,
             velocity=_velocity(loudness) if loudness else 0,
-            spelling=LETTER_FIFTHS[letter] + 7 * alter + fifths,
+            spelling=spelling + fifths,
             sung=sung,
             tie=tie,
         )
@@ -261,6 +261,7 @@ class PartReader:
                 self.sheet.bar(self.bar_index + at_end).signs |= _SOUND_SIGNS[mark.tag]
 
     def _read_direction(self, direction: Element, bar: Bar, time: float) -> None:
+        is_marked = False
         for mark in direction.iter("words", "segno", "coda", "metronome", "dynamics", "sound"):
             if mark.tag == "words":
                 if signs := signs_in_words(mark.text or ""):
@@ -270,6 +271,7 @@ class PartReader:
             elif mark.tag == "coda":
                 bar.signs |= Sign.TO_CODA if time else Sign.CODA
             elif mark.tag == "dynamics":
+                is_marked = True
                 level = DYNAMIC_VELOCITIES.get(mark[0].tag, 0) if len(mark) else 0
                 self.sheet.set_dynamic(self.instrument, self.bar_index, time, level)
             elif mark.tag == "metronome":
@@ -279,14 +281,23 @@ class PartReader:
             else:
                 _set_tempo(bar, time, mark.get("tempo"), 1)
                 # The level given with a sforzando is for one note, and must not stay in force.
-                if direction.find("direction-type/dynamics") is None:
-                    level = _velocity(mark.get("dynamics", ""))
-                    self.sheet.set_dynamic(self.instrument, self.bar_index, time, level)
+                if not is_marked and (percent := mark.get("dynamics")):
+                    self.sheet.set_dynamic(
+                        self.instrument, self.bar_index, time, _velocity(percent)
+                    )
                 for name, sign in _SOUND_SIGNS.items():
                     if mark.get(name, "no") != "no":
                         bar.signs |= sign
                 bar.segno_name = mark.get("segno", bar.segno_name)
                 bar.dal_segno_name = mark.get("dalsegno", bar.dal_segno_name)
+
+
+@lru_cache(maxsize=1024)
+def _written_pitch(step: str | None, alter: str | None, octave: str | None) -> tuple[int, int]:
+    """A pitch and its spelling. A microtone goes to the nearest semitone."""
+    letter, semitones = (step or "").strip().upper(), math.floor(float(alter or 0) + 0.5)
+    pitch = LETTER_SEMITONES[letter] + 12 * int(octave or "") + 12 + semitones
+    return pitch, LETTER_FIFTHS[letter] + 7 * semitones
 
 
 def _resting_staves(measure: Element) -> set[str | None]:

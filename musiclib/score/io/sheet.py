@@ -1,6 +1,7 @@
 """A score as it is written, bar by bar: what the notation readers fill in before it is played."""
 
 import re
+import struct
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ DYNAMIC_VELOCITIES |= {"fff": 126, "pppp": 16, "ffff": 127, "fp": 49, "sfp": 49,
 # A written note has the note table's columns, with its onset counted from the start of its
 # ``bar`` and its staff as its ``part``. A velocity of 0 leaves it to the dynamic marks.
 _WRITTEN_NOTE = dict.fromkeys([*COLUMN_TYPES, "bar", "tie"], 0) | COLUMN_DEFAULTS | {"velocity": 0}
+_ROW = struct.Struct(f"{len(_WRITTEN_NOTE)}d")
 _OFFSETS = {name: offset for offset, name in enumerate(_WRITTEN_NOTE)}
 
 
@@ -122,7 +124,7 @@ class WrittenNotes:
 
     def add(self, **cells: float) -> None:
         """Add a note, by the names of its columns."""
-        self._cells.fromlist([*(_WRITTEN_NOTE | cells).values()])
+        self._cells.frombytes(_ROW.pack(*(_WRITTEN_NOTE | cells).values()))
 
     def table(self) -> NDArray[np.void]:
         """The notes, as a structured array of floats."""
