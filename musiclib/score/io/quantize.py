@@ -155,6 +155,10 @@ class _Lines:
         return _is_sliver(self.next_onset(end) - end)
 
 
+def _is_tuplet(times: Floats) -> Bools:
+    return abs(_rounded(times, 16) - times) > EPSILON_QUARTERS
+
+
 def _is_sliver(rest: Floats) -> Bools:
     return (rest > EPSILON_QUARTERS) & (rest < SIXTEENTH - EPSILON_QUARTERS)
 
@@ -177,15 +181,19 @@ def _written_ends(lines: _Lines, released: Floats, part: Ints, score: Score) -> 
 def _sequenced_ends(lines: _Lines, released: Floats, part: Ints) -> tuple[Floats, Bools]:
     """Ends without the few ticks, or the steady share, that a sequencer takes off each note."""
     length = released - lines.onset
-    percent = np.rint(100 * length / (lines.next_onset(released) - lines.onset)).astype(int)
+    following = lines.next_onset(released)
+    percent = np.rint(100 * length / (following - lines.onset)).astype(int)
     counts = np.bincount(percent.clip(0, 100), minlength=101)
     gate = 50 + int(counts[50:99].argmax())
     gates = (100, gate) if counts[gate - 1 : gate + 2].sum() > 0.3 * len(length) else (100,)
     end, is_written = released, np.zeros(len(length), bool)
+    # A note cut to two thirds of a beat is detached, unless triplets stand around it.
+    among_triplets = _is_tuplet(lines.onset) | _is_tuplet(np.minimum(following, 2**30))
     for each in gates:
         meant = lines.onset + length * 100 / each
         slack = _FEW_TICKS + 0.01 * length * (each < 100)
-        for point in (lines.next_onset(meant - slack), _rounded(meant, 3), _rounded(meant, 4)):
+        third = np.where(among_triplets, _rounded(meant, 3), np.inf)
+        for point in (lines.next_onset(meant - slack), third, _rounded(meant, 4)):
             fits = (abs(point - meant) <= slack) & (point > lines.onset + EPSILON_QUARTERS)
             end, is_written = np.where(fits, point, end), is_written | fits
     shares = np.bincount(part, is_written) / np.bincount(part).clip(1)
@@ -202,7 +210,7 @@ def _played_ends(lines: _Lines, released: Floats, is_accompanied: Bools, score: 
     latest = released + np.clip(length / 3, _SHORTEST_PLAYED_REST - 0.02, 0.75)
 
     from_time = np.maximum(released - np.minimum(0.2 * length, 0.15), onset + 0.01)
-    steps = np.where(abs(_rounded(onset, 16) - onset) > EPSILON_QUARTERS, 3, 2)
+    steps = np.where(_is_tuplet(onset), 3, 2)
     end = np.ceil(from_time * steps) / steps
     beats = np.append(score.beat_starts_quarters(), np.ceil(released.max()))
     beat = beats[np.searchsorted(beats, from_time).clip(max=len(beats) - 1)]

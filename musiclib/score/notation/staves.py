@@ -25,7 +25,7 @@ ALTO, OCTAVE_TREBLE = Clef("C", 3, 0, 60), Clef("G", 2, -1, 59)
 
 _VIOLA_PROGRAM, _GUITAR_PROGRAMS = 41, range(24, 32)
 _STAFF_SEMITONES = 12  # from the middle line to the first ledger line, and a step beyond
-_CLEF_CHANGE_COST = 14  # in semitones further out, summed over the bars that it would save
+_CLEF_CHANGE_COST = 6  # in semitones further out, summed over the bars that it would save
 
 
 @dataclass(frozen=True)

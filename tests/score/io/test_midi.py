@@ -200,3 +200,8 @@ def test_played_melodies_have_few_slivers_of_rest(data, pattern):
         line = melody(read_score(file))
         rests = line.onset_quarters[1:] - line.end_quarters[:-1]
         assert np.mean((rests > 1e-6) & (rests < 0.249)) <= 0.03, file
+
+
+def test_a_detached_note_is_not_a_triplet():
+    played = [(beat, 1, 60) for beat in range(8)] + [(8, 2 / 3, 62), (9, 0.9, 64), (10, 0.9, 65)]
+    assert parse(midi_file(played)).duration_quarters.tolist() == [1] * 11
