@@ -1,4 +1,4 @@
-"""``musiclib harmony``: train, test and export vectors for slices of music."""
+"""``musiclib harmony``: analyse a score, and train, test and export vectors for slices."""
 
 import json
 from typing import Any
@@ -20,11 +20,22 @@ _OUTPUT_HELP = ".npz for Musiclib, .txt for gensim, or .tsv for the Embedding Pr
 
 @click.group()
 def harmony() -> None:
-    """Train, test and export word2vec on beats of music.
+    """Analyse chords and keys; train, test and export word2vec on beats of music.
 
     The method and experiments follow the paper by Chuan, Agres and Herremans (2018), "From context
     to concept: exploring semantic relationships in music with word2vec".
     """
+
+
+@harmony.command()
+@click.argument("score", metavar="FILE")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every beat.")
+def analyse(score: str, as_json: bool) -> None:
+    """Name a score's local keys, chords and Roman numerals, bar by bar."""
+    from musiclib.harmony.analysis.analyse import analyse_harmony
+
+    analysis = analyse_harmony(score)
+    click.echo(json.dumps(analysis.as_dict()) if as_json else str(analysis))
 
 
 @harmony.command()

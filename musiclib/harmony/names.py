@@ -8,30 +8,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from musiclib.errors import MusiclibError
+from musiclib.harmony.numerals import QUALITIES, Quality, spelled_root
 from musiclib.harmony.slices import SILENCE, SIZES, SLICE_COUNT, pitch_classes, slice_of, transposed
 from musiclib.score.model import Ints
-from musiclib.score.theory import Key, Mode, spell
+from musiclib.score.theory import LETTER_SEMITONES, Key, Mode, spell
 
 FIFTHS = np.arange(12) * 7 % 12  # pitch classes round the circle of fifths, from C
 
-# Suffix, quality, and each note in fifths above the root, which also spells it. Where two types
-# fit a slice, the earlier names it.
-_CHORD_TYPES = (
-    ("7", "dominant seventh", (0, 4, 1, -2)),
-    ("m7", "minor seventh", (0, -3, 1, -2)),
-    ("maj7", "major seventh", (0, 4, 1, 5)),
-    ("m7b5", "half-diminished seventh", (0, -3, -6, -2)),
-    ("dim7", "diminished seventh", (0, -3, -6, -9)),
-    ("", "major", (0, 4, 1)),
-    ("m", "minor", (0, -3, 1)),
-    ("dim", "diminished", (0, -3, -6)),
-    ("aug", "augmented", (0, 4, 8)),
-    ("sus4", "suspended", (0, -1, 1)),
+# The kinds of chord that a slice can be. Where two fit a slice, the earlier names it.
+_NAMED = (
+    *("dominant seventh", "minor seventh", "major seventh", "half-diminished seventh"),
+    *("diminished seventh", "major", "minor", "diminished", "augmented"),
 )
-_ON_C = {quality: slice_of(7 * np.array(steps)) for _, quality, steps in _CHORD_TYPES}
+_CHORD_TYPES = {name: QUALITIES[name] for name in _NAMED}
+_CHORD_TYPES["suspended"] = Quality("sus4", (0, -1, 1))
+_ON_C = {name: slice_of(7 * np.array(kind.fifths)) for name, kind in _CHORD_TYPES.items()}
 _MIDDLE_FIFTHS = 2  # D, the middle of the white keys
 _MOST_ADDED_NOTES = 2
-_NOTE = r"[A-G][#♯b♭]?"
+_NOTE = r"[A-G](?:#{1,3}|b{1,3})?"
 
 
 @dataclass(frozen=True)
@@ -84,22 +78,24 @@ def exact_chords() -> dict[int, Chord]:
     dict of int to Chord
     """
     chords: dict[int, Chord] = {}
-    for suffix, quality, steps in _CHORD_TYPES:
-        spellings = np.add.outer(np.arange(-7, 13), steps)
+    for quality, kind in _CHORD_TYPES.items():
+        spellings = np.add.outer(np.arange(-7, 13), kind.fifths)
         plainest_first = np.argsort(abs(spellings.mean(axis=1) - _MIDDLE_FIFTHS), kind="stable")
         for fifths in spellings[plainest_first]:
-            named = Chord(spell(fifths[0]) + suffix, quality, tuple(fifths.tolist()))
+            named = Chord(spell(fifths[0]) + kind.suffix, quality, tuple(fifths.tolist()))
             chords.setdefault(slice_of(7 * fifths), named)
     return chords
 
 
-@cache  # bounded: there are 4,096 slices
-def chord(slice_: int) -> Chord:
+@cache  # bounded: there are 4,096 slices and 30 keys
+def chord(slice_: int, key: Key | None = None) -> Chord:
     """Identify the chord in a slice.
 
     Parameters
     ----------
     slice_ : int
+    key : Key, optional
+        The key to spell it for. Without one, it has the fewest sharps and flats.
 
     Returns
     -------
@@ -114,14 +110,30 @@ def chord(slice_: int) -> Chord:
     if slice_ == SILENCE:
         return Chord("rest", "other", ())
     if slice_ in exact_chords():
-        return exact_chords()[slice_]
+        return _in_key(exact_chords()[slice_], key)
     for inner, known in exact_chords().items():
         if slice_ & inner == inner and SIZES[slice_ ^ inner] <= _MOST_ADDED_NOTES:
+            known = _in_key(known, key)
             added = _spelled(slice_ ^ inner, around=round(np.mean(known.fifths)))
             return Chord("+".join([known.name, *map(spell, added)]), "other", known.fifths + added)
-    centres = sorted(range(6), key=lambda centre: abs(centre - _MIDDLE_FIFTHS))
+    middle = _MIDDLE_FIFTHS + (key.sharps if key else 0)
+    centres = sorted(range(middle - 2, middle + 4), key=lambda centre: abs(centre - middle))
     fifths = min((_spelled(slice_, around=centre) for centre in centres), key=np.ptp)
     return Chord(f"({' '.join(map(spell, fifths))})", "other", fifths)
+
+
+def _in_key(named: Chord, key: Key | None) -> Chord:
+    """An exact chord, spelled for a key. A symmetrical one takes the root nearest to its use."""
+    if key is None:
+        return named
+    kind = _CHORD_TYPES[named.quality]
+    notes = slice_of(7 * np.array(named.fifths))
+    roots = np.flatnonzero(transposed(_ON_C[named.quality], np.arange(12)) == notes).tolist()
+    usual = key.tonic_fifths + (6 if named.quality == "diminished seventh" else 0)
+    spellings = (spelled_root(each, named.quality, key) for each in roots)
+    root = min(spellings, key=lambda each: abs(each - usual))
+    fifths = tuple(root + each for each in kind.fifths)
+    return Chord(spell(root) + kind.suffix, named.quality, fifths)
 
 
 def _spelled(slice_: int, *, around: int) -> tuple[int, ...]:
@@ -130,13 +142,15 @@ def _spelled(slice_: int, *, around: int) -> tuple[int, ...]:
     return tuple((7 * each - lowest) % 12 + lowest for each in pitch_classes(slice_))
 
 
-def chord_name(slice_: int | str) -> str:
+def chord_name(slice_: int | str, key: Key | str | None = None) -> str:
     """Name a slice.
 
     Parameters
     ----------
     slice_ : int or str
         A slice, or any text that ``parse_chord`` reads.
+    key : Key or str, optional
+        The key to spell it for.
 
     Returns
     -------
@@ -147,8 +161,37 @@ def chord_name(slice_: int | str) -> str:
     --------
     >>> chord_name(145), chord_name("G B D F"), chord_name("C G")
     ('C', 'G7', '(C G)')
+    >>> chord_name("Ab", "C# minor")
+    'G#'
     """
-    return chord(parse_chord(slice_)).name
+    return chord(parse_chord(slice_), Key.parse(key) if key else None).name
+
+
+def implied_key(slice_: int) -> Key | None:
+    """Find the key in which a chord is most at home, for spelling the chords around it.
+
+    Parameters
+    ----------
+    slice_ : int
+
+    Returns
+    -------
+    Key or None
+        A triad's own key, or the key to which a dominant or diminished chord leads. None for a
+        slice that is not exactly a chord.
+
+    Examples
+    --------
+    >>> print(implied_key(parse_chord("G#m")), implied_key(parse_chord("F#7")))
+    G# minor B major
+    """
+    if not (named := exact_chords().get(slice_)):
+        return None
+    above_tonic = 5 if "diminished" in named.quality else int(named.quality == "dominant seventh")
+    tonic = named.fifths[0] - above_tonic
+    if named.quality.startswith("minor"):
+        return Key.on(7 * tonic, "minor", near_sharps=tonic - 3)
+    return Key.on(7 * tonic, "major", near_sharps=tonic)
 
 
 def parse_chord(text: str | int) -> int:
@@ -172,13 +215,17 @@ def parse_chord(text: str | int) -> int:
         if not 0 <= text < SLICE_COUNT:
             raise MusiclibError(f"{text} is not a slice; slices run from 0 to {SLICE_COUNT - 1}.")
         return int(text)
-    text = text.strip()
+    written, text = text.strip(), text.strip().replace("♯", "#").replace("♭", "b")
     if re.fullmatch(r"(1[01]|\d)(\.(1[01]|\d))*", text):
         return slice_of(map(int, text.split(".")))
     if re.fullmatch(rf"\({_NOTE}( {_NOTE})*\)|{_NOTE}( +{_NOTE})+", text):
-        return slice_of(Key.parse(note).tonic for note in text.strip("()").split())
-    for suffix, quality, _ in _CHORD_TYPES:
-        if match := re.fullmatch(rf"({_NOTE}){suffix}((?:\+{_NOTE})*)", text):
-            root, *added = (Key.parse(note).tonic for note in (match[1] + match[2]).split("+"))
+        return slice_of(_pitch_class(note) for note in text.strip("()").split())
+    for quality, kind in _CHORD_TYPES.items():
+        if match := re.fullmatch(rf"({_NOTE}){kind.suffix}((?:\+{_NOTE})*)", text):
+            root, *added = (_pitch_class(note) for note in (match[1] + match[2]).split("+"))
             return int(transposed(_ON_C[quality], root)) | slice_of(added)
-    raise MusiclibError(f"“{text}” is not a chord; write one like F#m, G7, C E G or 0.4.7.")
+    raise MusiclibError(f"“{written}” is not a chord; write one like F#m, G7, C E G or 0.4.7.")
+
+
+def _pitch_class(note: str) -> int:
+    return (LETTER_SEMITONES[note[0]] + note.count("#") - note.count("b")) % 12

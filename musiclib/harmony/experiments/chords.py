@@ -8,7 +8,7 @@ from musiclib.harmony.arguments import check_mode
 from musiclib.harmony.names import triad
 from musiclib.harmony.storage import EmbeddingLike, load_embedding
 from musiclib.score.model import Floats, Ints
-from musiclib.score.theory import Mode
+from musiclib.score.theory import Key, Mode, spell
 
 # Degrees of the major scale, in either mode: the relative major of a minor key is ♭III.
 _DEGREES = ("I", "♭II", "II", "♭III", "III", "IV", "♯IV", "V", "♭VI", "VI", "♭VII", "VII")
@@ -97,6 +97,26 @@ def numeral_triads(tonic: int) -> Ints:
     """
     roots = tonic + np.arange(12)
     return np.concatenate([triad(roots, "major"), triad(roots, "minor")])
+
+
+def numeral_names(key: Key) -> list[str]:
+    """Name the triad that each of ``NUMERALS`` stands for, spelled as its numeral says.
+
+    Parameters
+    ----------
+    key : Key
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> numeral_names(Key.parse("C# minor"))[NUMERALS.index("V")]
+    'G#'
+    """
+    roots = [spell(key.tonic_fifths + (7 * semitones + 5) % 12 - 5) for semitones in range(12)]
+    return [*roots, *(f"{root}m" for root in roots)]
 
 
 def chord_distances(embedding: EmbeddingLike, mode: Mode = "major") -> ChordDistances:

@@ -1,0 +1,1 @@
+"""Harmonic analysis: the local key, chord and Roman numeral of each beat of a piece."""

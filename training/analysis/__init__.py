@@ -1,0 +1,1 @@
+"""Training the harmonic analysis network: ``python -m training.analysis``."""
