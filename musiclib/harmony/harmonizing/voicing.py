@@ -1,0 +1,230 @@
+"""Choosing the chords and the three lower voices together, by a beam search over the steps.
+
+Costs are in nats. How far voices move and lie apart is learned; the rest are a textbook's rules.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from musiclib.harmony.harmonizing.chords import FIFTH, KINDS, OUTSIDE, ROOT, SEVENTH, THIRD, Chord
+from musiclib.harmony.harmonizing.model import WIDEST, Model
+from musiclib.harmony.harmonizing.progression import Progression
+from musiclib.harmony.harmonizing.steps import SLACK_QUARTERS, Place, Step
+from musiclib.score.model import Floats, Ints
+from musiclib.score.notes import Bools
+from musiclib.score.theory import Key
+
+RANGES = {"Alto": range(55, 75), "Tenor": range(48, 68), "Bass": range(40, 61)}
+_SHORTLIST = 11
+_BEAM = 48
+# The most probable chords are the same few, where Bach's are many, so a fresh one is favoured.
+_REPEAT_COST, _MEMORY = 2.3, 0.985
+_PARALLEL_COST = 25.0
+_MOVE_WEIGHTS = (0.8, 0.8, 0.5)  # the chords' scores already speak for the bass
+_LEADING_KINDS = [KINDS.index(each) for each in KINDS if "diminished" in each]
+_LOWEST_TOP, _HIGHEST_TOP = 60, 79  # of the tune's median pitch, before it is thought of as moved
+
+
+class Voicing(NamedTuple):
+    """A chord, and the pitches and spellings of its alto, tenor and bass."""
+
+    chord: Chord
+    pitches: tuple[int, ...]
+    spellings: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Options:
+    """Ways to set one step. The arrays of shape (options, 3) run from the alto down."""
+
+    chord: Ints
+    pitch: Ints
+    spelling: Ints
+    role: Ints
+    leads: Bools  # whether the note is a leading tone
+    cost: Floats
+
+    def take(self, rows: Ints) -> "_Options":
+        return _Options(*(column[rows] for column in vars(self).values()))
+
+
+def choose_voicings(model: Model, steps: Sequence[Step], progression: Progression) -> list[Voicing]:
+    """The best setting of each step, among the chords that ``progression`` shortlists."""
+    shortlists = progression.shortlists(_SHORTLIST)
+    octaves = _octaves_to_soprano(steps)
+    beams: list[tuple[_Options, Ints]] = []
+    totals = np.zeros(1)
+    # How much each path in the beam has lately used each chord, in any inversion.
+    family = np.unique(12 * progression.table.kind + progression.table.degree, return_inverse=True)[
+        1
+    ]
+    uses = np.zeros((1, family.max() + 1))
+    for index, step in enumerate(steps):
+        options = _options(model, step, octaves[index], progression, shortlists[index])
+        costs = (options.cost - progression.scores[index, options.chord])[None]
+        if step.place < Place.PENULTIMATE:
+            costs = costs + _REPEAT_COST * np.minimum(uses[:, family[options.chord]], 1)
+        if beams:
+            before, parents = beams[-1]
+            costs = costs + _move_costs(model, steps[index - 1], before, step, options)
+            costs -= progression.transitions(index)[np.ix_(before.chord, options.chord)]
+            if index > 1:
+                costs += _line_costs(beams[-2][0].take(parents), before, options)
+        costs = costs + totals[:, None]
+        totals = costs.min(axis=0)
+        kept = _varied_best(totals, options.chord)
+        beams.append((options.take(kept), costs.argmin(axis=0)[kept]))
+        totals, uses = totals[kept], _MEMORY * uses[beams[-1][1]]
+        uses[np.arange(len(kept)), family[options.chord[kept]]] += 1
+
+    voicings, row = [], int(totals.argmin())
+    for options, parents in reversed(beams):
+        notes = (tuple(column[row].tolist()) for column in (options.pitch, options.spelling))
+        voicings.append(Voicing(progression.table.chords[options.chord[row]], *notes))
+        row = parents[row]
+    return voicings[::-1]
+
+
+def _varied_best(totals: Floats, chords: Ints) -> Ints:
+    """The cheapest options, and each chord's own cheapest, which the next step may need."""
+    order = np.argsort(totals, kind="stable")
+    return np.union1d(order[:_BEAM], order[np.unique(chords[order], return_index=True)[1]])
+
+
+def _octaves_to_soprano(steps: Sequence[Step]) -> list[int]:
+    """For each step, the semitones that would bring its phrase into a soprano's range.
+
+    The lower voices are spaced as if the tune were there, so a man's tune sounds among them.
+    """
+    moves: list[int] = []
+    for index, step in enumerate(steps):
+        if step.place >= Place.CADENCE or index == len(steps) - 1:
+            middle = np.median([each.pitch for each in steps[len(moves) : index + 1]])
+            octaves = max(0, np.ceil((_LOWEST_TOP - 2 - middle) / 12))
+            octaves -= max(0, np.ceil((middle - _HIGHEST_TOP) / 12))
+            moves += [12 * int(octaves)] * (index + 1 - len(moves))
+    return moves
+
+
+def _options(
+    model: Model, step: Step, octave: int, progression: Progression, shortlist: Ints
+) -> _Options:
+    chords = progression.table.chords
+    found = [_doublings(chords[each], step.key, step.pitch % 12) for each in shortlist]
+    pitch, spelling, role, leads, cost = map(np.concatenate, zip(*found, strict=True))
+    above = np.column_stack([np.full(len(pitch), step.pitch + octave), pitch[:, :2]])
+    gaps = above - pitch
+    voices = np.arange(3)
+    cost = cost + 0.4 * model.pitch_cost[voices, pitch].sum(axis=1)
+    cost += 0.6 * model.gap_cost[voices, gaps.clip(0, WIDEST)].sum(axis=1)
+    cost += 3 * (gaps[:, 0] > 12)
+    lowest = min(note.pitch for note in step.notes)
+    for crossed in (pitch[:, 0] - lowest - max(octave, 0), pitch[:, 2] - lowest):
+        cost += (crossed > 0) * (8 + crossed)
+    chord = np.repeat(shortlist, [len(each[0]) for each in found])
+    return _Options(chord, pitch, spelling, role, leads, cost)
+
+
+@lru_cache(maxsize=2048)
+def _doublings(chord: Chord, key: Key, top: int) -> tuple[Ints, Ints, Ints, Bools, Floats]:
+    """The columns of ``_Options`` for each way to share out a chord under a pitch class."""
+    spellings = np.array(chord.spelled(key))
+    role_of = np.full(12, OUTSIDE)
+    role_of[spellings * 7 % 12] = range(len(spellings))
+    choices = ([p for p in each if role_of[p % 12] != OUTSIDE] for each in RANGES.values())
+    pitch = np.array(list(product(*choices)))
+    alto, tenor, bass = pitch.T
+    is_spaced = (tenor <= alto) & (alto <= tenor + 12) & (bass <= tenor) & (bass < alto)
+    pitch = pitch[is_spaced & (role_of[bass % 12] == chord.inversion)]
+    role = role_of[pitch % 12]
+
+    is_dominant = KINDS[chord.kind] == "dominant seventh" or (
+        KINDS[chord.kind] == "major" and spellings[THIRD] - key.sharps >= 5
+    )
+    leading = THIRD if is_dominant else ROOT if chord.kind in _LEADING_KINDS else OUTSIDE + 1
+    counts = (role[..., None] == np.arange(6)).sum(axis=1)
+    counts[:, role_of[top]] += 1
+    has_seventh = len(spellings) == 4
+    cost = 15.0 * (counts[:, [ROOT, THIRD]] == 0).sum(axis=1)
+    cost += (counts[:, FIFTH] == 0) * (4 if chord.inversion else 1 if has_seventh else 3)
+    cost += 15 * has_seventh * (counts[:, SEVENTH] != 1)
+    cost += 12 * (counts[:, leading] > 1)
+    if chord.is_six_four:
+        cost += 4 * (counts[:, FIFTH] < 2)
+    elif leading != ROOT:
+        cost += (counts[:, THIRD] > 1) * (1.2 if KINDS[chord.kind] == "major" else 0.4)
+        cost += (counts[:, FIFTH] > 1) * (0.2 if chord.inversion else 0.8)
+    usable = cost < cost.min() + 14
+    return (
+        pitch[usable],
+        spellings[role][usable],
+        role[usable],
+        role[usable] == leading,
+        cost[usable],
+    )
+
+
+def _move_costs(model: Model, last: Step, before: _Options, step: Step, after: _Options) -> Floats:
+    """The cost of going from each option to each, of shape (before, after)."""
+    moves = after.pitch.T[:, None, :] - before.pitch.T[:, :, None]
+    cost = np.zeros(moves.shape[1:])
+    for voice, move in enumerate(moves):
+        cost += _MOVE_WEIGHTS[voice] * model.move_cost[voice].take(move + WIDEST)
+        fifths = abs(after.spelling[:, voice] - before.spelling[:, voice, None])
+        is_awkward = (fifths >= 6) & (abs(move) > 1)  # augmented or diminished
+        cost += is_awkward * np.where((move == -6) & after.leads[:, voice], 1.5, 6)
+        is_seventh = before.role[:, voice, None] == SEVENTH
+        cost += is_seventh * np.where(move == 0, 1.5, 6 * ((move > 0) | (move < -2)))
+        cost += (after.role[:, voice] == SEVENTH) * np.where(abs(move) > 2, 2.5, 0.7 * (move != 0))
+        stays = before.leads[:, voice, None] & after.leads[:, voice]
+        is_unresolved = before.leads[:, voice, None] & (move != 1) & ~stays
+        cost += is_unresolved * (3 if voice == 2 else 1 + 1.5 * (abs(move) > 4))
+        for other in {0, 1, 2} - {voice}:  # a false relation
+            is_altered = abs(after.spelling[:, voice] - before.spelling[:, other, None]) == 7
+            cost += 2 * (is_altered & (fifths != 7))
+    for upper in (0, 1):  # overlapping voices
+        cost += after.pitch[:, upper] < before.pitch[:, upper + 1, None]
+        cost += after.pitch[:, upper + 1] > before.pitch[:, upper, None]
+    cost += 4 * (abs(moves[2]) > 7) * (abs(moves[2]) != 12)
+    if last.place == Place.CADENCE:
+        cost /= 2  # the voices may start afresh
+    elif not step.is_held:
+        cost += (1.8 if step.accent else 1.0) * (moves[2] == 0)
+
+    for upper, lower in combinations(range(3), 2):
+        was, now = (each.pitch[:, upper] - each.pitch[:, lower] for each in (before, after))
+        cost += _PARALLEL_COST * (_stays_perfect(was, now) & (moves[lower] != 0))
+    # The tune is checked from note to note, and also from beat to beat.
+    for top in {last.pitch, last.notes[-1].pitch} - {step.pitch}:
+        for voice in range(3):
+            was, now = top - before.pitch[:, voice], step.pitch - after.pitch[:, voice]
+            is_fault = _stays_perfect(was, now) & (moves[voice] != 0)
+            if voice == 2 and step.place == Place.FINAL:  # 5 to 1 in both, by contrary motion
+                is_fault &= (moves[voice] * (step.pitch - top) > 0) | (now % 12 != 0)
+            cost += _PARALLEL_COST * is_fault
+    leap = step.pitch - last.notes[-1].pitch
+    if abs(leap) > 2 and last.end > step.start - SLACK_QUARTERS:  # hidden fifths and octaves
+        is_perfect = np.isin((step.pitch - after.pitch[:, 2]) % 12, (0, 7))
+        cost += 2.5 * (is_perfect & (moves[2] * leap > 0))
+    return cost
+
+
+def _stays_perfect(was: Ints, now: Ints) -> Bools:
+    """Whether each interval followed by each makes two fifths or two octaves."""
+    was, now = abs(was) % 12, abs(now) % 12
+    return np.where((was == 0) | (was == 7), was, -1)[:, None] == now
+
+
+def _line_costs(earlier: _Options, before: _Options, after: _Options) -> Floats:
+    """What only three steps show: a bass that marks time or leaps on, and chords that seesaw."""
+    last_move = (before.pitch[:, 2] - earlier.pitch[:, 2])[:, None]
+    move = after.pitch[:, 2] - before.pitch[:, 2, None]
+    cost = 1.2 * (earlier.chord[:, None] == after.chord)
+    cost += 1.0 * (move == -last_move) * (1 + (move == 0))
+    cost += 2.5 * ((move * last_move >= 20) & (abs(move + last_move) != 12))
+    return cost
