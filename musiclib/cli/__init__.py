@@ -8,7 +8,17 @@ import click
 from musiclib.cli.process import well_behaved
 from musiclib.errors import MusiclibError
 
-_COMMANDS = ("app", "notes", "convert", "generate", "evaluate", "corpus", "harmony", "vocals")
+_COMMANDS = (
+    "app",
+    "notes",
+    "convert",
+    "generate",
+    "evaluate",
+    "corpus",
+    "harmony",
+    "harmonize",
+    "vocals",
+)
 
 
 class _Commands(click.Group):
