@@ -146,7 +146,8 @@ def _instrumental_figure(sets: dict[str, list[Piece]]) -> Figure:
         "held out of training and validation; each is cut to its first 2,500 notes.",
         "No one labelled these melodies. The answers are stand-ins: the upper staff's first voice, "
         "the right hand's top line in MIDI, the first violin and the soprano. A tune in the left "
-        "hand or the cello counts as an error.",
+        "hand or the cello counts as an error. A few of these pieces were read as notation, which "
+        "led to the rule that ignores remarks typed as lyrics.",
     )
 
 

@@ -11,9 +11,12 @@ from musiclib.score.melody.network import LEADING, SONG, SUNG, Weights, note_pro
 from musiclib.score.melody.stated import part_roles
 from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
 
-_LEAST_PROBABILITY = 0.4
+# These two were chosen on the validation pieces.
+_LEAST_PROBABILITY = 0.35
+_LEAST_SONG_PROBABILITY = 0.6
+
 _WHOLE_PART_SHARE = 0.6  # of a single-line part's notes that must be chosen for all to be
-_LEAST_SUNG_SHARE = 0.05  # of a piece's onsets; with fewer, there is no song to speak of
+_MOST_INTERLUDE_SHARE = 0.65  # of the top line; a piece whose singer waits longer is no song
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +33,13 @@ def learned_line(score: Score, weights: Weights) -> LearnedLine:
     in_front = (np.array(part_roles(score)) != Role.ACCOMPANIMENT)[score.part]
     if not in_front.any():
         in_front = ~in_front
-    is_song = probabilities[:, SONG].mean() > 0.5 and not are_instrumental(score.part_names)
+    sounds_like_song = probabilities[:, SONG].mean() > _LEAST_SONG_PROBABILITY
     probabilities[~in_front] = 0
     top = top_notes(score, np.flatnonzero(in_front))
-    if is_song:
+    if sounds_like_song and not are_instrumental(score.part_names):
         notes = _likely_line(score, probabilities[:, SUNG])
-        if len(notes) >= _LEAST_SUNG_SHARE * len(top):
+        in_interludes = len(with_rests_filled(score, notes, top)) - len(notes)
+        if in_interludes < _MOST_INTERLUDE_SHARE * len(top):
             return LearnedLine(notes, is_song=True)
     # With no singer to wait for, whatever sounds in a long rest is what a listener follows.
     notes = with_rests_filled(score, _likely_line(score, probabilities[:, LEADING]), top)
@@ -50,9 +54,9 @@ def _likely_line(score: Score, probability: NDArray[np.float32]) -> Ints:
     is_chosen[best] = probability[best] > _LEAST_PROBABILITY
 
     parts = notes_by_part(score)
-    by_count = sorted(parts.values(), key=lambda notes: -probability[notes].sum())
+    likeliest_first = sorted(parts.values(), key=lambda notes: -probability[notes].sum())
     line = np.zeros(0, np.int64)
-    for notes in by_count:
+    for notes in likeliest_first:
         if is_chosen[notes].mean() < _WHOLE_PART_SHARE:
             break
         if not is_single_line(top := top_notes(score, notes), notes):

@@ -11,7 +11,7 @@ from musiclib.score.model import Ints, Score
 
 _VOICE_PROGRAMS = range(52, 55)  # General MIDI's choir and voices, counted from 0
 _BACKING_PROGRAMS = (*range(32, 40), 47, *range(115, 128))  # basses, drums and sound effects
-_LEAST_SUNG_SHARE = 0.15  # of a part's onsets; fewer words are a remark typed as a lyric
+_LEAST_SUNG_SHARE = 0.5  # of a part's bars; fewer words are remarks, such as "cre-scen-do"
 _LEAST_SHARE = 0.05  # of a piece's onsets; a smaller part is an effect, whatever it is called
 
 
@@ -35,7 +35,7 @@ def part_roles(score: Score) -> list[Role]:
 def stated_line(score: Score) -> StatedLine | None:
     """The line that the file points to, if it does."""
     parts, roles = notes_by_part(score), part_roles(score)
-    least = _LEAST_SHARE * _count_onsets(score, np.arange(len(score)))
+    least = _LEAST_SHARE * len(np.unique(score.onset_quarters.round(6)))
     for find, evidence in (
         (_lines_with_words, "it is sung to words"),
         (_named_lines, "its name says so"),
@@ -48,20 +48,17 @@ def stated_line(score: Score) -> StatedLine | None:
     return None
 
 
-def _count_onsets(score: Score, notes: Ints) -> int:
-    return len(np.unique(score.onset_quarters[notes].round(6)))
-
-
 def _lines_with_words(score: Score, parts: dict[int, Ints], roles: list[Role]) -> dict[int, Ints]:
+    if not score.sung.any():
+        return {}
+    onsets = score.onset_quarters.round(6)
+    bars = np.searchsorted(score.bar_starts_quarters().round(6), onsets, side="right")
     lines = {}
     for part, notes in parts.items():
         sung = notes[score.sung[notes]]
-        if len(sung) and _count_onsets(score, sung) >= _LEAST_SUNG_SHARE * _count_onsets(
-            score, notes
-        ):
+        if len(np.unique(bars[sung])) >= _LEAST_SUNG_SHARE * len(np.unique(bars[notes])):
             lines[part] = top_notes(score, notes)
             if not is_single_line(lines[part], notes):  # it also holds its own accompaniment
-                onsets = score.onset_quarters.round(6)
                 lines[part] = top_notes(score, notes[np.isin(onsets[notes], onsets[sung])])
     # A choir's words are often printed once, under an inner voice.
     leaders = {part for part in parts if roles[part] in (Role.MELODY, Role.SOPRANO)}

@@ -151,6 +151,11 @@ def test_the_model_leaves_out_an_alberti_bass_while_the_tune_rests():
     assert melody(merged).first_bars(4).notes() == melody(sonata, part=0).first_bars(4).notes()
 
 
+def test_remarks_typed_as_lyrics_do_not_make_a_sonata_a_song(data):
+    sonata = read_score(data / "scores/piano/dcml/mozart_sonatas/K332-2.mxl")
+    assert len(melody(sonata)) > 0.9 * len(melody(sonata, part=0))
+
+
 def test_a_string_quartet_is_led_by_its_first_violin():
     quartet = read_score(corpus_folder() / "haydn/opus1no1/movement1.mxl")
     assert np.mean(quartet.part[find_melody(quartet).notes] == 0) > 0.8
