@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.score.melody.lines import is_single_line, notes_by_part, top_notes, with_rests_filled
 from musiclib.score.melody.names import Role, role_in_name
@@ -11,7 +12,8 @@ from musiclib.score.model import Ints, Score
 
 _VOICE_PROGRAMS = range(52, 55)  # General MIDI's choir and voices, counted from 0
 _BACKING_PROGRAMS = (*range(32, 40), 47, *range(115, 128))  # basses, drums and sound effects
-_LEAST_SUNG_SHARE = 0.5  # of a part's bars; fewer words are remarks, such as "cre-scen-do"
+# With words under less of a part's bars, or of a staff of chords, they are remarks: "cre-scen-do".
+_LEAST_SUNG_BARS, _LEAST_SUNG_CHORDS = 0.5, 0.6
 _LEAST_SHARE = 0.05  # of a piece's onsets; a smaller part is an effect, whatever it is called
 
 
@@ -48,6 +50,11 @@ def stated_line(score: Score) -> StatedLine | None:
     return None
 
 
+def _share(some: NDArray, whole: NDArray) -> float:
+    """The share of the distinct values in ``whole`` that ``some`` holds."""
+    return len(np.unique(some)) / len(np.unique(whole))
+
+
 def _lines_with_words(score: Score, parts: dict[int, Ints], roles: list[Role]) -> dict[int, Ints]:
     if not score.sung.any():
         return {}
@@ -56,10 +63,12 @@ def _lines_with_words(score: Score, parts: dict[int, Ints], roles: list[Role]) -
     lines = {}
     for part, notes in parts.items():
         sung = notes[score.sung[notes]]
-        if len(np.unique(bars[sung])) >= _LEAST_SUNG_SHARE * len(np.unique(bars[notes])):
-            lines[part] = top_notes(score, notes)
-            if not is_single_line(lines[part], notes):  # it also holds its own accompaniment
-                lines[part] = top_notes(score, notes[np.isin(onsets[notes], onsets[sung])])
+        if _share(bars[sung], bars[notes]) < _LEAST_SUNG_BARS:
+            continue
+        if is_single_line(top := top_notes(score, notes), notes):
+            lines[part] = top
+        elif len(parts) == 1 or _share(onsets[sung], onsets[notes]) >= _LEAST_SUNG_CHORDS:
+            lines[part] = top_notes(score, notes[np.isin(onsets[notes], onsets[sung])])
     # A choir's words are often printed once, under an inner voice.
     leaders = {part for part in parts if roles[part] in (Role.MELODY, Role.SOPRANO)}
     if leaders and all(roles[part] > Role.SOPRANO for part in lines):

@@ -146,13 +146,14 @@ def test_the_model_finds_a_singer_among_unnamed_tracks():
 
 def test_the_model_leaves_out_an_alberti_bass_while_the_tune_rests():
     sonata = builtin_piece("Mozart: Sonata K. 545, opening")
-    merged = replace(sonata, part=np.zeros_like(sonata.part), part_names=("Piano",))
-    assert top_line(merged).first_bars(4).notes() != melody(sonata, part=0).first_bars(4).notes()
-    assert melody(merged).first_bars(4).notes() == melody(sonata, part=0).first_bars(4).notes()
+    tune = melody(sonata, part=0).first_bars(4).notes()
+    assert top_line(sonata).first_bars(4).notes() != tune
+    assert melody(sonata).first_bars(4).notes() == tune
 
 
-def test_remarks_typed_as_lyrics_do_not_make_a_sonata_a_song(data):
-    sonata = read_score(data / "scores/piano/dcml/mozart_sonatas/K332-2.mxl")
+@pytest.mark.parametrize("name", ["mozart_sonatas/K332-2", "beethoven_piano_sonatas/13-3"])
+def test_remarks_typed_as_lyrics_do_not_make_a_sonata_a_song(data, name):
+    sonata = read_score(data / f"scores/piano/dcml/{name}.mxl")
     assert len(melody(sonata)) > 0.9 * len(melody(sonata, part=0))
 
 
