@@ -126,7 +126,7 @@ class Walk:
             control.fill(self.random.choice(TYPED))
             control.press("Enter")
         elif kind == "menu":
-            control.click()
+            self.open_list(control)
             options = self.page.get_by_role("option")
             options.first.wait_for()
             options.nth(self.random.randrange(min(options.count(), 12))).click()
@@ -138,6 +138,11 @@ class Walk:
             self.touch(body)
             close_menu(self.page)
         settle(self.page)
+
+    def open_list(self, menu):
+        menu.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # A scroll closes the list.
+        menu.click()
 
     def change_page(self):
         self.leave(lambda: actions.go_to(self.page, self.random.choice(PAGES)))
@@ -213,7 +218,7 @@ class Walk:
         told = self.page.get_by_test_id("stAlert").or_(actions.selection(self.page))
         if not any(name in text for text in told.all_inner_texts()):
             menu = self.page.get_by_role("combobox").first
-            menu.click()
+            self.open_list(menu)
             menu.fill(name)
             self.page.get_by_role("option", name=name).first.wait_for()
             menu.press("Escape")

@@ -1,0 +1,72 @@
+"""Background jobs and the memory budget."""
+
+import threading
+
+import pytest
+
+from musiclib import MusiclibError
+from musiclib.ui.server import memory
+from musiclib.ui.server.jobs import Job, Jobs
+
+
+def finish(jobs):
+    for _ in range(100):
+        if jobs.pending:
+            jobs.advance(wait_s=0.1)
+    assert not jobs.pending
+
+
+def test_every_job_ends_with_its_results_or_a_message():
+    def refuse(_progress):
+        yield 2
+        yield MusiclibError("One tune is bad.")
+        raise MusiclibError("So is the file.")
+
+    messages, results = [], []
+    jobs = Jobs(messages.append, lambda: True)
+    for work in (lambda _: [1], refuse, lambda _: [1 / 0], lambda _: [3]):
+        jobs.add(Job("Reading x", work, results.append))
+    finish(jobs)
+    assert results == [1, 2, 3]
+    assert messages[:2] == ["One tune is bad.", "So is the file."]
+    assert messages[2].startswith("Reading x failed")
+
+
+def test_a_job_stops_while_its_visitor_is_away_and_is_done_on_their_return():
+    present, results = threading.Event(), []
+    present.set()
+    runs = []
+
+    def work(progress):
+        runs.append(len(runs))
+        if len(runs) == 1:
+            present.clear()
+        progress(0.5)
+        return ["done"]
+
+    jobs = Jobs(pytest.fail, present.is_set)
+    jobs.add(Job("Training", work, results.append))
+    for _ in range(3):
+        jobs.advance(wait_s=5)
+    assert (runs, results) == ([0], [])
+    present.set()
+    finish(jobs)
+    assert results == ["done"]
+
+
+def test_results_are_dropped_idlest_first_before_work_is_refused(monkeypatch):
+    monkeypatch.setattr(memory, "_caches", set())
+    caches = [memory.ResultCache() for _ in range(4)]
+    for cache in caches:
+        cache.get("slot", 1, lambda: "result")
+    monkeypatch.setattr(memory, "has_room", lambda _: not caches[0].results)
+    memory.make_room(1)
+    assert caches[-1].results
+
+    monkeypatch.setattr(memory, "has_room", lambda _: False)
+    messages = []
+    jobs = Jobs(messages.append, lambda: True)
+    jobs.add(Job("Reading x", pytest.fail, pytest.fail))
+    finish(jobs)
+    assert not caches[-1].results
+    assert messages == [f"Reading x was stopped. {memory.MemoryFullError()}"]
