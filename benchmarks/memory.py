@@ -2,11 +2,12 @@
 
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import BrowserContext, Page
+from playwright.sync_api import BrowserContext, Download, Page
 
 from benchmarks.browser import Server, chromium, device, open_page, serve, settle
 from benchmarks.vocals_speed import four_minute_song
@@ -22,7 +23,7 @@ _LONG_NOTE = b"M:1/4\nL:1/4\nK:C\nG790000\n"
 _HARD_LINK = (
     "generate?bars=64&meter=12/8&order=12&max_copy=2&temperature=0&model=chords&view=Order+lab"
 )
-_SLOW_MS = 300_000
+_SLOW_MS = 150_000
 
 
 def _peak_mb(server: Server) -> int:
@@ -36,23 +37,26 @@ def _peak_mb(server: Server) -> int:
 def _upload(page: Page, files: list[Path]) -> None:
     page.set_default_timeout(_SLOW_MS)
     page.locator("input[type=file]").first.set_input_files(files)
-    page.wait_for_function("!document.querySelector('[data-testid=stFileChipIconSpinner]')")
+    page.get_by_text("does not carry").or_(page.get_by_test_id("stAlert")).first.wait_for()
     settle(page)
 
 
-def _download(page: Page, label: str) -> None:
-    """Ask for a file, and wait until it comes or is refused."""
+def _download(page: Page, labels: tuple[str, ...]) -> None:
+    """Ask for each file, and wait until it comes or is refused."""
     menu = page.get_by_test_id("stPopoverButton").filter(has_text="Download")
-    if menu.count():
-        menu.click()
-        button = page.get_by_role("button", name=label)
-        if button.is_enabled():
-            button.click()
-            page.wait_for_timeout(500)
-            page.get_by_test_id("stPopoverBody").locator("[data-testid=stSpinnerIcon]").wait_for(
-                state="detached"
-            )
-        menu.click()
+    if not menu.count():  # The piece itself was refused.
+        return
+    files: list[Download] = []
+    page.on("download", lambda file: files.append(file))
+    refusals = page.get_by_test_id("stDownloadButtonError")
+    menu.click()
+    for count, label in enumerate(labels, 1):
+        page.get_by_test_id("stPopoverBody").get_by_role("button", name=label).click()
+        deadline = time.monotonic() + _SLOW_MS / 1000
+        while len(files) + refusals.count() < count:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The {label} file neither came nor was refused.")
+            page.wait_for_timeout(200)
 
 
 def _long_piece(notes: int) -> Score:
@@ -89,13 +93,15 @@ def _cases(laptop: BrowserContext, server: Server, folder: Path) -> Iterator[str
 
     _warm_up(laptop, server.url)
     yield "Every page once, with training"
-    _upload(open_page(laptop, f"{server.url}/vocals"), songs)
+    _upload(page := open_page(laptop, f"{server.url}/vocals"), songs)
+    page.locator(f"[data-testid=stDataFrame] [aria-rowcount='{len(songs) + 1}']").wait_for(
+        state="attached"
+    )
     yield "Then twelve four-minute WAVs at once"
     for file, name in ((long_note, "one note of 790,000 beats"), (long_piece, "195,000 notes")):
         page = open_page(laptop, f"{server.url}/score?voices=true")
         _upload(page, [file])
-        for label in ("MusicXML", "PNG"):
-            _download(page, label)
+        _download(page, ("MusicXML", "PNG"))
         yield f"Then {name}, as MusicXML and PNG"
     open_page(laptop, f"{server.url}/{_HARD_LINK}")
     yield "Then the Generate page's hardest settings"
