@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from musiclib.ui.server.memory import make_room
 
-HEAVY_JOB_MB = 130  # the most that a job within the pages' limits takes
+HEAVY_JOB_MB = 140  # the most that a job within the pages' limits takes
 
 
 class Queue:
