@@ -94,9 +94,7 @@ def _cases(laptop: BrowserContext, server: Server, folder: Path) -> Iterator[str
     _warm_up(laptop, server.url)
     yield "Every page once, with training"
     _upload(page := open_page(laptop, f"{server.url}/vocals"), songs)
-    page.locator(f"[data-testid=stDataFrame] [aria-rowcount='{len(songs) + 1}']").wait_for(
-        state="attached"
-    )
+    page.get_by_role("table", name="Your songs").get_by_role("row").nth(len(songs)).wait_for()
     yield "Then twelve four-minute WAVs at once"
     for file, name in ((long_note, "one note of 790,000 beats"), (long_piece, "195,000 notes")):
         page = open_page(laptop, f"{server.url}/score?voices=true")

@@ -12,6 +12,7 @@ from musiclib.errors import MusiclibError
 from musiclib.vocals.detectors.registry import DEFAULT_DETECTOR, DETECTORS
 
 if TYPE_CHECKING:
+    from musiclib.vocals.summary import Summary
     from musiclib.vocals.timeline import Timeline
 
 
@@ -36,10 +37,18 @@ if TYPE_CHECKING:
     "-o",
     "--output",
     metavar="FILE",
-    help="Also write one recording's segments: .csv, or .txt for Audacity.",
+    help="Also write one recording's segments: .csv, .txt for Audacity, or .cue for its sections.",
 )
+@click.option("--sections", is_flag=True, help="Write the sections to FILE, not the segments.")
+@click.option("--table", metavar="FILE.csv", help="Also write a row for each recording.")
 def vocals(
-    paths: tuple[str, ...], as_json: bool, detector: str, smoothing: float, output: str | None
+    paths: tuple[str, ...],
+    as_json: bool,
+    detector: str,
+    smoothing: float,
+    output: str | None,
+    sections: bool,
+    table: str | None,
 ) -> None:
     """Find the vocal and instrumental parts of recordings.
 
@@ -48,40 +57,54 @@ def vocals(
     # Each core gets its own file. NumPy's threads would only spin, so this comes before its import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from musiclib.audio.decode import AUDIO_SUFFIXES
-    from musiclib.files import check_output, find_files
+    from musiclib.files import check_output, find_files, replace_file
     from musiclib.parallel import map_files
     from musiclib.progress import above_progress_bar
-    from musiclib.vocals.labels import label_format, write_labels
+    from musiclib.vocals.labels import label_suffix, write_labels
+    from musiclib.vocals.summary import Summary, summary_table
 
     files = find_files(paths, AUDIO_SUFFIXES)
     if output is not None:
         check_output(output, files)
-        label_format(output)
+        label_suffix(output)
         if len(files) > 1:
-            raise MusiclibError("--output takes one recording; for several, use --json.")
+            raise MusiclibError("--output takes one recording; for several, use --table or --json.")
+    elif sections:
+        raise MusiclibError("--sections needs --output; --json always has the sections.")
+    if table is not None:
+        check_output(table, files)
+        if not table.lower().endswith(".csv") or table == output:
+            raise MusiclibError("--table needs a file of its own that ends in .csv.")
     _warm_up(detector)  # A failed download is told once, and not for every file.
     job = partial(_detect, detector=detector, smoothing=smoothing)
-    failed = False
+    rows = []
     for file, result in zip(files, map_files(job, files, progress=True), strict=True):
         with above_progress_bar():
             if isinstance(result, MusiclibError):
                 click.echo(result, err=True)
-                failed = True
+                rows.append(Summary(file, "unread", error=str(result)))
                 continue
+            timeline, row = result
+            rows.append(row)
             if output is not None:
-                write_labels(result, output)
-            fields = {"file": file} | result.as_dict()
+                write_labels(timeline, output, sections=sections, recording=file)
+            fields = {"file": file} | timeline.as_dict()
             click.echo(
-                json.dumps(fields) if as_json else f"{click.format_filename(file)}: {result}"
+                json.dumps(fields) if as_json else f"{click.format_filename(file)}: {timeline}"
             )
-    sys.exit(int(failed))
+    if table is not None:
+        replace_file(table, summary_table(rows))
+    sys.exit(int(any(row.error for row in rows)))
 
 
-def _detect(file: str, *, detector: str, smoothing: float) -> "Timeline":
-    from musiclib.vocals.detect import detect_vocals
+def _detect(file: str, *, detector: str, smoothing: float) -> "tuple[Timeline, Summary]":
+    from musiclib.vocals.detect import analyse_vocals
+    from musiclib.vocals.summary import summarize
 
     _warm_up(detector)
-    return detect_vocals(file, detector=detector, smoothing=smoothing)
+    analysis = analyse_vocals(file, detector=detector)
+    timeline = analysis.timeline(smoothing=smoothing)
+    return timeline, summarize(file, analysis, timeline)
 
 
 @cache

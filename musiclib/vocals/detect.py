@@ -17,7 +17,7 @@ from musiclib.viterbi import viterbi
 from musiclib.vocals.blocks import with_context
 from musiclib.vocals.detectors.registry import DEFAULT_DETECTOR, Predictor, find_detector
 from musiclib.vocals.features import SAMPLE_RATE, SAMPLES_PER_STEP, STEPS_PER_S
-from musiclib.vocals.timeline import Segment, Timeline
+from musiclib.vocals.timeline import INSTRUMENTAL_FROM, Segment, Timeline
 
 CALIBRATION_FILE = PACKAGE_DATA / "vocal_calibration.json"
 
@@ -102,6 +102,19 @@ class Analysis:
     def likelihood(self) -> np.ndarray:
         """The probability that each step is vocal, or NaN where it is silent."""
         return np.where(self.silent, np.nan, (1 + np.tanh(self.log_odds / 2)) / 2)
+
+    def confidence(self, timeline: Timeline) -> float | None:
+        """How well the detector supports a timeline's verdict: about 0.5 if in doubt, up to 1.
+
+        With the steps sorted by their probability, the verdict turns on those around the 60th
+        percentile. This is the mean probability of its label from the 50th to the 70th. It ranks
+        verdicts for checking, and is not calibrated. It is None for a silent recording.
+        """
+        heard = self.likelihood[~self.silent]
+        if timeline.instrumental is None or not len(heard):
+            return None
+        deciding = np.quantile(heard, INSTRUMENTAL_FROM + np.linspace(-0.1, 0.1, 101))
+        return round(float(1 - deciding.mean() if timeline.instrumental else deciding.mean()), 3)
 
     def timeline(self, *, smoothing: float = 1) -> Timeline:
         """Find the most probable sequence of labels, by the Viterbi algorithm.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from musiclib.errors import MusiclibError
+from musiclib.vocals.sections import Role, Section, find_sections
 
 Label = Literal["vocal", "instrumental"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -63,7 +64,7 @@ class Timeline:
     Examples
     --------
     >>> print(Timeline(20, (Segment(0, 5, "instrumental"), Segment(5, 20, "vocal"))))
-    vocal (25% instrumental, first vocal at 0:05, longest break 0:00 to 0:05)
+    vocal (25% instrumental, first vocal at 0:05)
     """
 
     duration_s: float
@@ -75,7 +76,7 @@ class Timeline:
         facts = [f"{self.percent}% instrumental"]
         if self.first_vocal_s is not None:
             facts.append(f"first vocal at {clock(self.first_vocal_s)}")
-            if longest := self.longest_break:
+            if longest := self.longest_section("break"):
                 facts.append(f"longest break {clock(longest.start_s)} to {clock(longest.end_s)}")
         return f"{self.verdict} ({', '.join(facts)})"
 
@@ -116,6 +117,17 @@ class Timeline:
         """The longest instrumental segment, be it the introduction, a solo or the ending."""
         return max(self.labelled("instrumental"), key=lambda each: each.duration_s, default=None)
 
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        """The intro, vocal passages, breaks and outro: a dozen at most, and none if silent."""
+        sung = [(each.start_s, each.end_s) for each in self.labelled("vocal")]
+        return find_sections(sung, self.duration_s) if self.segments else ()
+
+    def longest_section(self, role: Role) -> Section | None:
+        """The longest section with this role, if there is one."""
+        sections = (each for each in self.sections if each.role == role)
+        return max(sections, key=lambda each: each.duration_s, default=None)
+
     def corrected(self, *corrections: Segment) -> "Timeline":
         """Relabel stretches of the timeline.
 
@@ -150,6 +162,7 @@ class Timeline:
             "first_vocal_s": self.first_vocal_s,
             "longest_break_s": longest and round(longest.duration_s, 3),
             "segments": [vars(segment).copy() for segment in self.segments],
+            "sections": [vars(section).copy() for section in self.sections],
         }
 
 

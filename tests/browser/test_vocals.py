@@ -113,8 +113,11 @@ def test_many_uploads_go_on_past_a_bad_one_and_stay_private(visit, tmp_path):
     expect(page.get_by_text("huge.wav")).to_be_visible()
     expect(page.get_by_text("**b** <i>.mp3 is damaged")).to_be_visible()
     expect(page.get_by_text("This recording is silent")).to_be_visible()
-    rows = page.get_by_test_id("stDataFrame").locator("tbody tr")
+    rows = page.get_by_role("table", name="Your songs").locator("tbody tr")
     expect(rows).to_have_text([re.compile("hush.flacsilent"), re.compile("piano.flacinstrumental")])
+    page.get_by_role("button", name="Confidence").click()
+    expect(rows.first).to_contain_text("piano.flac")
+    assert b"piano.flac,instrumental" in download(page, "This table")[1]
     choose(page, "Recording", "piano.flac")
     expect(verdict(page)).to_contain_text("Instrumental: no voice")
     stranger = visit(relative(page))

@@ -15,7 +15,7 @@ from musiclib.errors import MusiclibError
 from musiclib.vocals import features
 from musiclib.vocals.blocks import with_context
 from musiclib.vocals.detect import Analysis, Calibration
-from musiclib.vocals.labels import audacity_labels, csv_labels, parse_labels
+from musiclib.vocals.labels import labels_text, parse_labels
 from musiclib.vocals.timeline import LABELS, Segment, Timeline, parse_time
 
 SONG = Timeline(
@@ -97,10 +97,11 @@ def test_a_shortened_segment_gives_its_time_to_the_other_label():
 @pytest.mark.parametrize(
     "text",
     [
-        csv_labels(SONG),
-        audacity_labels(SONG),
-        "\ufeff" + csv_labels(SONG).replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
-        audacity_labels(SONG).replace("\n", "\n\\\t100.0\t900.0\n").title(),
+        labels_text(SONG, ".csv"),
+        labels_text(SONG, ".txt"),
+        "\ufeff"
+        + labels_text(SONG, ".csv").replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+        labels_text(SONG, ".txt").replace("\n", "\n\\\t100.0\t900.0\n").title(),
     ],
     ids=["csv", "audacity", "spreadsheet", "bands"],
 )

@@ -25,12 +25,12 @@ def show_verdict(timeline: Timeline) -> None:
     if timeline.instrumentalness is None:
         st.info("This recording is silent, so it has no score and no verdict.")
         return
-    first_s, longest = timeline.first_vocal_s, timeline.longest_break
+    first_s, longest = timeline.first_vocal_s, timeline.longest_section("break")
     facts = {
         "Instrumentalness": f"{timeline.percent}%",
         "First vocal": "none" if first_s is None else clock(first_s),
-        "Longest instrumental break": (
-            f"{longest.duration_s:.1f} s from {clock(longest.start_s)}" if longest else "none"
+        "Longest break": (
+            f"{longest.duration_s:.0f} s from {clock(longest.start_s)}" if longest else "none"
         ),
     }
     if first_s is None:

@@ -1,7 +1,8 @@
 """The page's tables: segments to correct, and a row for each uploaded song."""
 
-import re
+from collections.abc import Callable
 from dataclasses import astuple
+from typing import Any
 
 import streamlit as st
 
@@ -11,27 +12,38 @@ from musiclib.ui.components.component import new_event, show_component
 from musiclib.ui.page import plain
 from musiclib.ui.state.recordings import Recording
 from musiclib.ui.vocals.link import VocalsLink
-from musiclib.vocals.labels import audacity_labels, csv_labels
-from musiclib.vocals.timeline import Segment, Timeline, parse_time
+from musiclib.vocals.detectors.registry import DEFAULT_DETECTOR
+from musiclib.vocals.labels import labels_text
+from musiclib.vocals.summary import summarize, summary_table
+from musiclib.vocals.timeline import Segment, Timeline, clock, parse_time
 
 _TABLE = "segments"
+# Each heading's field of a summary, and how it is written.
+_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "Song": ("file", str),
+    "Verdict": ("verdict", str),
+    "Confidence": ("confidence", "{:.2f}".format),
+    "Instrumentalness": ("instrumentalness", lambda share: f"{int(round(100 * share, 4))}%"),
+    "Length": ("duration_s", clock),
+    "First vocal": ("first_vocal_s", clock),
+    "Longest break": ("longest_inner_break_s", "{:.0f} s".format),
+}
 
 
 def label_downloads(recording: Recording, timeline: Timeline) -> None:
     """The timeline as files, named after the recording so that training can pair them."""
     stem = safe_stem(recording.name.rsplit(".", 1)[0], "labels")
-    for label, write, suffix, mime in (
-        ("CSV", csv_labels, ".csv", "text/csv"),
-        ("Audacity labels", audacity_labels, ".txt", "text/plain"),
-    ):
-        st.download_button(
-            label,
-            write(timeline),
-            stem + suffix,
-            mime,
-            on_click="ignore",
-            icon=":material/download:",
-        )
+
+    def button(label: str, suffix: str, *, sections: bool = False) -> None:
+        text = labels_text(timeline, suffix, sections=sections, name=recording.name)
+        name = stem + " sections" * (sections and suffix != ".cue") + suffix
+        st.download_button(label, text, name, on_click="ignore", icon=":material/download:")
+
+    button("CSV", ".csv")
+    button("Audacity labels", ".txt")
+    with st.popover("Sections", icon=":material/download:"):
+        button("Cue sheet", ".cue")
+        button("As Audacity’s label track", ".txt", sections=True)
 
 
 def take_corrections(link: VocalsLink) -> None:
@@ -67,26 +79,32 @@ def correction_table(recording: Recording, timeline: Timeline, link: VocalsLink)
 
 
 def songs_table(songs: list[Recording], smoothing: float) -> None:
-    """A sortable row for each song, by our network."""
-    rows = []
-    for song in songs:
-        timeline = song.timeline("network", smoothing)
-        facts = timeline.as_dict()
-        rows.append(
-            {
-                # The table has its own CSV download, and an unseen joiner keeps a formula text.
-                "Song": re.sub(r"^(?=\s*[=+@-])", "\u2060", song.name),
-                "Verdict": timeline.verdict,
-                "Instrumental": timeline.percent if timeline.segments else None,
-                "Length (s)": round(timeline.duration_s),
-                "First vocal (s)": timeline.first_vocal_s,
-                "Longest break (s)": facts["longest_break_s"],
-            }
-        )
-    share = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%d%%")
+    """A sortable row for each song, by the default detector, and the same as a file."""
+    summaries = [
+        summarize(s.name, s.analyses[DEFAULT_DETECTOR], s.timeline(DEFAULT_DETECTOR, smoothing))
+        for s in songs
+    ]
+    rows = [
+        [_cell(getattr(summary, name), style) for name, style in _COLUMNS.values()]
+        for summary in summaries
+    ]
     st.subheader("Your songs", anchor=False)
-    st.caption("By our network, with your corrections. Click a heading to sort.")
-    st.dataframe(rows, column_config={"Instrumental": share}, placeholder="–", alt="Your songs")
+    st.caption(
+        "By our network, with your corrections. Sort by confidence to see the doubtful ones first."
+    )
+    data = {"label": "Your songs", "headings": list(_COLUMNS), "rows": rows}
+    show_component("table", data, key="songs-table")
+    st.download_button(
+        "This table",
+        summary_table(summaries),
+        "songs.csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _cell(value: Any, style: Callable[[Any], str]) -> tuple[object, str]:
+    return value, "–" if value is None else style(value)
 
 
 def _take(edit: object, link: VocalsLink) -> None:
