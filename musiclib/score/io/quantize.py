@@ -43,9 +43,7 @@ def quantize(score: Score, ticks_per_quarter: int, *, from_notation: bool = Fals
     is_exact = np.mean((onset_rank < _ANY) & (end_rank < _ANY)) >= 0.99
     # Parts laid end to end, so that one search finds a note's successors in its own part.
     origin = part * np.ceil(released.max() + 16)
-    if from_notation or (
-        is_exact and np.mean(_Lines(origin, onset, pitch).sliver_after(end)) < 0.01
-    ):
+    if from_notation or (is_exact and _sliver_share(onset, end) < 0.01):
         end = np.where(end > onset, end, onset + 1 / 8)
     else:
         onset = _written_onsets(onset, onset_rank, released, origin)
@@ -150,9 +148,11 @@ class _Lines:
         found = self._origins[index] == self.origin
         return np.where(found, self._onsets[index], np.inf)
 
-    def sliver_after(self, end: Floats) -> Bools:
-        """Whether a rest shorter than a sixteenth follows each note."""
-        return _is_sliver(self.next_onset(end) - end)
+
+def _sliver_share(onset: Floats, end: Floats) -> float:
+    """The share of notes after which nothing starts until a rest shorter than a sixteenth ends."""
+    onsets = np.append(np.unique(onset), np.inf)
+    return float(np.mean(_is_sliver(onsets[np.searchsorted(onsets, end - EPSILON_QUARTERS)] - end)))
 
 
 def _is_tuplet(times: Floats) -> Bools:
@@ -172,6 +172,10 @@ def _written_ends(lines: _Lines, released: Floats, part: Ints, score: Score) -> 
     is_accompanied = in_chord | (held_until > (lines.onset + released) / 2)
     if not is_written.all():
         end = np.where(is_written, end, _played_ends(lines, released, is_accompanied, score))
+    # A line may pass between the hands, so an end between sixteenths also looks to other parts.
+    sixteenth = np.ceil(end * 4 - EPSILON_QUARTERS) / 4
+    is_handed_on = np.isin(sixteenth, lines.onset) & ~np.isin(end, lines.onset)
+    end = np.where(is_handed_on, sixteenth, end)
     following = lines.next_onset(end)
     end = np.where(_is_sliver(following - end), following, end)
     following = lines.next_onset(end, in_voice=True)

@@ -205,3 +205,12 @@ def test_played_melodies_have_few_slivers_of_rest(data, pattern):
 def test_a_detached_note_is_not_a_triplet():
     played = [(beat, 1, 60) for beat in range(8)] + [(8, 2 / 3, 62), (9, 0.9, 64), (10, 0.9, 65)]
     assert parse(midi_file(played)).duration_quarters.tolist() == [1] * 11
+
+
+def test_a_line_that_passes_between_the_hands_has_no_slivers():
+    def hand(pitch, first):
+        ticks = [tick for start in range(first, 96, 12) for tick in (start, start + 3)]
+        ticks += [tick for start in range(96, 960, 24) for tick in (start, start + 24)]
+        return track(*((tick, [0x90, pitch, 80 * (i % 2 == 0)]) for i, tick in enumerate(ticks)))
+
+    assert parse(smf(hand(50, 0), hand(62, 6))).duration_quarters.min() >= 0.25
