@@ -7,14 +7,15 @@ import numpy as np
 from lxml import etree
 
 from musiclib.errors import MusiclibError
-from musiclib.files import installed_folder
 from musiclib.harmony.analysis.analyse import Beat
 from musiclib.harmony.numerals import printed
-from musiclib.limits import COMMAND_LIMITS, MEGABYTE, Limits
-from musiclib.score.io.engrave import _OPTIONS, _TOOLKIT_IN_USE, _first_page, _toolkit
-from musiclib.score.io.musicxml_writer import musicxml_chunks
+from musiclib.limits import COMMAND_LIMITS, Limits
+from musiclib.score.io.engrave import draw_musicxml, page_musicxml
 from musiclib.score.model import EPSILON_QUARTERS, Score
 from musiclib.score.theory import spell
+
+# Verovio spaces labels for Times, and a browser's font may be wider.
+_GAP = "\u00a0" * 2
 
 
 @dataclass(frozen=True)
@@ -34,22 +35,24 @@ def chord_labels(changes: Iterable[Beat], *, with_symbols: bool = True) -> list[
     changes : iterable of Beat
         The beats to label, such as ``HarmonicAnalysis.changes()``.
     with_symbols : bool
-        Whether chord symbols stand above the music too.
+        Whether chord symbols stand above the music too. They leave the bass to the numerals.
 
     Returns
     -------
     list of Label
     """
-    labels, key, symbol = [], None, ""
+    labels, key, latest = [], None, ""
     for beat in changes:
         if not beat.chord:
             continue
         tonic = printed(spell(beat.key.tonic_fifths))
         opening = f"{tonic.lower() if beat.key.mode == 'minor' else tonic}: " * (beat.key != key)
         labels.append(Label(beat.onset_quarters, opening + printed(beat.chord.numeral)))
-        if with_symbols and beat.chord.symbol != symbol:
-            labels.append(Label(beat.onset_quarters, printed(beat.chord.symbol), above=True))
-        key, symbol = beat.key, beat.chord.symbol
+        is_six_four = beat.chord.quality == "cadential six-four"
+        symbol = beat.chord.symbol if is_six_four else beat.chord.name
+        if with_symbols and symbol != latest:
+            labels.append(Label(beat.onset_quarters, printed(symbol), above=True))
+        key, latest = beat.key, symbol
     return labels
 
 
@@ -84,28 +87,18 @@ def engrave_labelled(
     >>> "V⁷" in engrave_labelled(Score.from_notes([(0, 4, 67)]), [Label(2, "V⁷")])
     True
     """
-    edges = np.append(score.bar_starts_quarters().clip(0), max(score.length_quarters, 0))
+    if not len(score):
+        raise MusiclibError("There are no notes to write.")
+    edges = np.append(score.bar_starts_quarters().clip(0), score.length_quarters)
     opening_bar = 0 if score.pickup_quarters else 1
     bars = bars or range(opening_bar, opening_bar + len(edges))
     first, stop = np.clip([bars.start - opening_bar, bars.stop - opening_bar], 0, len(edges) - 1)
-    excerpt = _excerpt(score, edges[first], edges[stop])
-    if not len(excerpt):
-        raise MusiclibError("There are no notes to write.")
-    limits = replace(limits, score_bytes=min(limits.score_bytes, MEGABYTE))
-    musicxml = b"".join(musicxml_chunks(_first_page(excerpt), limits, with_names=False))
-    root = etree.fromstring(musicxml)
+    root = etree.fromstring(page_musicxml(_excerpt(score, edges[first], edges[stop]), limits))
     for part in root.iter("part"):
         for number, measure in enumerate(part, opening_bar + first):
             measure.set("number", str(number))
     _add_labels(root, labels, edges[first : stop + 1])
-    with _TOOLKIT_IN_USE:
-        toolkit = _toolkit()
-        toolkit.setResourcePath(str(installed_folder("verovio") / "data"))
-        toolkit.setOptions(_OPTIONS | {"pageWidth": width})
-        if not toolkit.loadData(etree.tostring(root, encoding="unicode")):
-            _toolkit.cache_clear()
-            raise MusiclibError("This music cannot be shown as sheet music.")
-        return toolkit.renderToSVG(1)
+    return draw_musicxml(etree.tostring(root, encoding="utf-8"), width)
 
 
 def _excerpt(score: Score, start_quarters: float, end_quarters: float) -> Score:
@@ -144,7 +137,9 @@ def _add_labels(root: etree._Element, labels: Iterable[Label], edges_quarters: n
         harmony = etree.Element("harmony", placement="above" if label.above else "below")
         offset = round((label.onset_quarters - edges_quarters[bar]) * divisions)
         # Verovio reads no <function>, but shows the text that stands in for a root.
-        etree.SubElement(etree.SubElement(harmony, "root"), "root-step", text=label.text).text = "C"
+        root_step = etree.SubElement(etree.SubElement(harmony, "root"), "root-step")
+        root_step.text = "C"
+        root_step.set("text", label.text + _GAP)
         etree.SubElement(harmony, "kind").text = "major"
         etree.SubElement(harmony, "offset").text = str(offset)
         measure = parts[0 if label.above else -1][bar]

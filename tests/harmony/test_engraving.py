@@ -53,5 +53,5 @@ def test_an_analysis_is_labelled_with_its_key_once():
     prelude = builtin_piece("Bach: Prelude in C major")
     found = chord_labels(analyse_harmony(prelude).changes())
     svg = engrave_labelled(prelude, found, bars=range(1, 4))
-    assert set(labels(svg)) >= {"C: I", "ii⁴₂", "V⁶₅", "C", "Dm7/C", "G7/B"}
+    assert set(labels(svg)) >= {"C: I", "ii⁴₂", "V⁶₅", "C", "Dm7", "G7"}
     assert svg.count("C: ") == 1

@@ -53,18 +53,27 @@ def engrave(score: Score, *, width: int = 2400, limits: Limits = COMMAND_LIMITS)
     >>> engrave(Score.from_notes([(0, 1, 60), (1, 1, 64)])).count('class="note"')
     2
     """
+    return draw_musicxml(page_musicxml(score, limits), width)
+
+
+def page_musicxml(score: Score, limits: Limits) -> bytes:
+    """The MusicXML of the page that ``engrave`` draws."""
     if not len(score):
         raise MusiclibError("There are no notes to write.")
     limits = replace(limits, score_bytes=min(limits.score_bytes, MEGABYTE))
     page = _first_page(score)
     if np.all(page.spelling == UNSPELLED) and len(np.unique(page.velocity)) > _MOST_WRITTEN_LEVELS:
         page = in_two_voices(page)
-    musicxml = b"".join(musicxml_chunks(page, limits, with_names=False)).decode()
+    return b"".join(musicxml_chunks(page, limits, with_names=False))
+
+
+def draw_musicxml(musicxml: bytes, width: int) -> str:
+    """Our own MusicXML as an SVG picture, ``width`` tenths of a millimetre wide."""
     with _TOOLKIT_IN_USE:
         toolkit = _toolkit()
         toolkit.setResourcePath(str(installed_folder("verovio") / "data"))
         toolkit.setOptions(_OPTIONS | {"pageWidth": width})
-        if not toolkit.loadData(musicxml):
+        if not toolkit.loadData(musicxml.decode()):
             _toolkit.cache_clear()  # it can crash if used after a failed load
             raise MusiclibError("This music cannot be shown as sheet music.")
         return toolkit.renderToSVG(1)
