@@ -14,7 +14,7 @@ from musiclib.harmony.storage import shipped_file
 from musiclib.harmony.train import train_on_slices
 from musiclib.score.io.batch import read_scores
 from musiclib.score.io.read import read_score
-from musiclib.score.model import Ints
+from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key
 from training.outside_data import data_folder, read_table
 
@@ -62,13 +62,18 @@ def without_quotations(pieces: list[Ints], tests: list[Ints]) -> list[Ints]:
     return [piece for piece in pieces if banned.isdisjoint(phrases(piece))]
 
 
-def training_slices() -> list[Ints]:
-    """music21's corpus and the CC0 songs, less any piece that is or quotes a prelude."""
+def training_scores() -> list[Score]:
+    """music21's corpus and the CC0 songs."""
     folders = [*(corpus_folder() / each for each in COMPOSERS), data_folder() / "scores" / "lieder"]
     files = [
         each for each in find_files(folders, {".mxl", ".musicxml", ".xml"}) if "bwv846" not in each
     ]
-    pieces = list(map(beat_slices, read_scores(files, progress=True, on_error=print)))
+    return read_scores(files, progress=True, on_error=print)
+
+
+def training_slices() -> list[Ints]:
+    """Their slices, less any piece that is or quotes a prelude."""
+    pieces = list(map(beat_slices, training_scores()))
     return without_quotations(pieces, list(prelude_slices().values()))
 
 

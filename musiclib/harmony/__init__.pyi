@@ -1,6 +1,9 @@
 from .analysis.analyse import HarmonicAnalysis as HarmonicAnalysis
 from .analysis.analyse import analyse_harmony as analyse_harmony
+from .comparison import compare_harmony as compare_harmony
+from .comparison import harmony_profile as harmony_profile
 from .engraving import Label as Label
 from .engraving import chord_labels as chord_labels
 from .engraving import engrave_labelled as engrave_labelled
 from .numerals import chord_in_key as chord_in_key
+from .successors import next_chords as next_chords

@@ -38,12 +38,12 @@ _LARGEST_BYTES = SLICE_COUNT * (RANGES["size"][1] * 4 + 64)
 
 
 def shipped_file(name: str) -> Path:
-    """Locate a file that ``training/harmony.py`` makes.
+    """Locate a file of arrays that ships with the package.
 
     Parameters
     ----------
     name : str
-        A trained embedding's name, or ``"preludes"``.
+        A trained embedding's name, ``"preludes"`` or ``"successors"``.
 
     Returns
     -------

@@ -1,3 +1,4 @@
+import json
 import re
 
 from playwright.sync_api import expect
@@ -38,6 +39,25 @@ def test_the_map_plays_a_clicked_chord_and_lists_its_neighbours(visit):
     expect(page.get_by_role("heading", level=3)).to_contain_text(nearest)
 
 
+def test_a_progression_is_built_from_what_comes_next(visit):
+    page = visit("/harmony?notes=G&notes=B&notes=D&notes=F")
+    for shown in ("G7 → C", "G7 → C → G"):
+        page.locator(".st-key-next button").first.click()
+        expect(page.locator(".st-key-progression")).to_contain_text(shown)
+        settle(page)
+    assert loudness(page, 1) > 0.5
+    assert "chords=G7&chords=C&chords=G" in page.url
+
+
+def test_an_upload_is_compared_with_a_set_that_ships(visit):
+    page = visit("/harmony?view=Compare")
+    expect(page.locator(".st-key-compare-Chords .bars .point")).to_have_count(20)
+    choose(page, "with", "Pieces that I choose")
+    upload(page, SONG, "the second set")
+    expect(page.get_by_text("in the major passages of 1 piece.")).to_be_visible(timeout=30_000)
+    expect(page.locator(".st-key-compare-distances")).to_contain_text("Your second set")
+
+
 def test_the_experiments_follow_their_controls(visit):
     page = visit("/harmony?view=Chords")
     expect(page.get_by_text("in 12 of the 12 major keys")).to_be_visible()
@@ -76,9 +96,11 @@ def test_an_upload_is_replaced_and_followed(visit):
     assert (old != new)[old > 0].all()
 
     open_tab(page, "Follow a piece")
-    expect(page.get_by_role("button", name="A maj").first).to_be_visible()
+    expect(page.get_by_role("button", name="A major").first).to_be_visible()
     page.locator(".st-key-player-follow .picture").press("End")
-    expect(page.get_by_text(f"Beat {len(old)} is A, heard in A major")).to_be_visible()
+    expect(page.get_by_text("here, which is I in A major")).to_be_visible()
+    expect(page.get_by_alt_text("Sheet music with numerals")).to_be_visible()
+    assert len(json.loads(download(page, "as JSON")[1])["beats"]) == len(old)
     assert loudness(page) > 0.5
 
 

@@ -12,7 +12,8 @@ from musiclib.harmony.train import train_embedding
 from musiclib.ui.state.visitor import Visitor
 
 PAGE = Path(__file__).parents[2] / "pages" / "harmony.py"
-TABS = ["Map", "Chords", "Keys", "Analogy", "Replace", "Follow a piece", "Train"]
+WITH_VECTORS = ["Map", "Chords", "Keys", "Analogy", "Replace", "Train"]
+TABS = ["Follow a piece", "Compare", *WITH_VECTORS]
 
 WITHOUT_GENSIM = f"""
 import sys
@@ -44,7 +45,7 @@ def two_notes():
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", WITH_VECTORS)
 @pytest.mark.parametrize("fixture", ["small", "two_notes"])
 def test_every_tab_copes_with_a_poor_embedding(tab, fixture, request):
     page = AppTest.from_file(PAGE, default_timeout=60)
@@ -56,3 +57,25 @@ def test_every_tab_copes_with_a_poor_embedding(tab, fixture, request):
     assert visitor.open_link.view.value == tab
     assert str(visitor.vectors.embedding) in [each.value for each in page.caption]
     assert not any("nan" in each.value.split() for each in page.markdown)
+
+
+def test_a_link_holds_a_progression_spelled_for_its_opening():
+    page = AppTest.from_file(PAGE, default_timeout=60)
+    page.query_params.update(chords=["C#m", "Ab7"], notes=["C", "Eb", "F#", "Ab"])
+    page.run()
+    assert "**C#m** → **G#7**" in [each.value for each in page.markdown]
+    assert page.subheader[0].value.startswith("G#7")
+    page.query_params.clear()
+    page.button(key="progression-undo").click().run()
+    assert page.session_state["visitor"].open_link.query()["chords"] == ["C#m"]
+
+
+def test_a_comparison_says_when_a_set_is_empty_or_someone_elses():
+    page = AppTest.from_file(PAGE, default_timeout=60)
+    chosen = "Pieces that I choose"
+    page.query_params.update({"view": "Compare", "first": chosen, "second": chosen})
+    page.query_params["second-pieces"] = "upload-0123456789"
+    page.run()
+    assert not page.exception
+    assert "for the first set" in page.info[0].value
+    assert "This link needs an uploaded score" in page.warning[0].value

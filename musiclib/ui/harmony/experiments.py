@@ -9,19 +9,19 @@ from musiclib.harmony.arguments import MODES
 from musiclib.harmony.embedding import Neighbour
 from musiclib.harmony.experiments import findings
 from musiclib.harmony.experiments.analogy import PROGRESSIONS, solve_analogy
-from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_triads
+from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_names, numeral_triads
 from musiclib.harmony.experiments.keys import circle
 from musiclib.harmony.experiments.suite import Experiments, shipped_experiments, with_controls
-from musiclib.harmony.names import FIFTHS, chord_name, triad
+from musiclib.harmony.names import FIFTHS, chord_name, implied_key, parse_chord, triad
 from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.harmony.slices import transposed
-from musiclib.score.theory import Mode, spell
+from musiclib.score.theory import Key, Mode, spell
 from musiclib.ui import widgets
 from musiclib.ui.charts import chart
 from musiclib.ui.components.player import player
-from musiclib.ui.harmony.explorer import chords_mp3
 from musiclib.ui.harmony.figures import analogy_figure, chord_figure, matrix_figure
 from musiclib.ui.harmony.link import HarmonyLink
+from musiclib.ui.harmony.progression import chords_mp3
 from musiclib.ui.page import problems
 
 CONTROLS_NOTE = (
@@ -40,17 +40,18 @@ def show_chords(subject: Experiments, link: HarmonyLink) -> None:
     finding.markdown(findings.chord_finding(subject, key.mode).replace(lesson, f"**{lesson}**"))
     distances, outcomes = st.columns([2, 1])
     with distances:
-        chart(chord_figure(with_controls(subject), key.tonic, key.mode), key="chords")
+        chart(chord_figure(with_controls(subject), key), key="chords")
     with outcomes:
         st.markdown(_outcomes_table(subject, key.mode))
         st.caption("The margin is the gap from the farthest near chord to the nearest far one.")
 
     home = int(triad(key.tonic, key.mode))
     triads = dict(zip(NUMERALS, numeral_triads(key.tonic).tolist(), strict=True))
+    spelled = dict(zip(NUMERALS, numeral_names(key), strict=True))
     for column, numerals in zip(st.columns(2), (NEAR[key.mode], FAR[key.mode]), strict=True):
         with column:
-            names = (f"{each} ({chord_name(triads[each])})" for each in numerals)
-            st.caption(f"Hear {chord_name(home)} go to {', '.join(names)}")
+            names = (f"{each} ({spelled[each]})" for each in numerals)
+            st.caption(f"Hear {chord_name(home, key)} go to {', '.join(names)}")
             pairs = (chord for each in numerals for chord in (home, triads[each]))
             player(chords_mp3(*pairs), key=f"chords-{numerals == NEAR[key.mode]}")
     st.caption(CONTROLS_NOTE)
@@ -108,25 +109,28 @@ def _ask_analogy(subject: Experiments, link: HarmonyLink) -> None:
             widgets.selectbox(choice, label, width=100)
     a, b, c = (each.value for each in chords.values())
     answer = solve_analogy(subject.embedding, a, b, c, count=3)
+    key = implied_key(parse_chord(c))
     if answer.expected is None:
         st.markdown(f"No transposition takes {a} to {c}, so only adding answers.")
     else:
-        st.markdown(f"{a} is to {b} as {c} is to **{chord_name(answer.expected)}**, in theory.")
-        st.markdown(_verdict(f"Rotating {b}", answer.by_rotating, answer.expected))
-    st.markdown(_verdict(f"Adding, {b} − {a} + {c},", answer.by_adding, answer.expected))
+        st.markdown(
+            f"{a} is to {b} as {c} is to **{chord_name(answer.expected, key)}**, in theory."
+        )
+        st.markdown(_verdict(f"Rotating {b}", answer.by_rotating, answer.expected, key))
+    st.markdown(_verdict(f"Adding, {b} − {a} + {c},", answer.by_adding, answer.expected, key))
     if answers := answer.by_rotating or answer.by_adding:
         asked = map(subject.embedding.require, (a, b, c))
-        st.caption(f"Hear {a}, {b}, {c}, {answers[0].name}")
+        st.caption(f"Hear {a}, {b}, {c}, {chord_name(answers[0].slice, key)}")
         player(chords_mp3(*asked, answers[0].slice), key="analogy")
 
 
-def _verdict(method: str, answers: list[Neighbour], expected: int | None) -> str:
+def _verdict(method: str, answers: list[Neighbour], expected: int | None, key: Key | None) -> str:
     if not answers:
         return f"{method} has no other slice to give."
-    best, *others = answers
-    badge = ":green-badge[right]" if best.slice == expected else ":orange-badge[wrong]"
-    then = ", ".join(each.name for each in others)
-    return f"{method} gives **{best.name}** {badge if expected else ''} :gray[next: {then}]"
+    best, *others = (chord_name(each.slice, key) for each in answers)
+    badge = ":green-badge[right]" if answers[0].slice == expected else ":orange-badge[wrong]"
+    then = ", ".join(others)
+    return f"{method} gives **{best}** {badge if expected else ''} :gray[next: {then}]"
 
 
 def _matrices(

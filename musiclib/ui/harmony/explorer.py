@@ -1,28 +1,34 @@
-"""The Map tab: click a slice or pick notes, hear it, and walk to its neighbours."""
+"""The Map tab: click a slice or pick notes, hear it, and see what is near and what comes next."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import streamlit as st
 
-from musiclib.convert import file_bytes
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.experiments.analogy import TRIADS
 from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.names import chord, exact_chords
 from musiclib.harmony.slices import SILENCE, SLICE_COUNT, slice_of
-from musiclib.harmony.voicing import chord_score
+from musiclib.harmony.successors import next_chords
 from musiclib.score.model import Ints
-from musiclib.score.theory import PITCH_CLASS_NAMES
+from musiclib.score.theory import PITCH_CLASS_NAMES, Key
 from musiclib.ui import widgets
 from musiclib.ui.charts import chart
 from musiclib.ui.components.component import new_event, show_component
 from musiclib.ui.components.player import player
 from musiclib.ui.harmony.link import MAP_CONTENTS, HarmonyLink
 from musiclib.ui.harmony.map_figure import map_figure
+from musiclib.ui.harmony.progression import (
+    chords_mp3,
+    continue_with,
+    show_progression,
+    spelling_key,
+)
 from musiclib.ui.page import problems
 
-_NEIGHBOURS = 8
+_SUCCESSORS, _NEIGHBOURS = 5, 4
 
 
 def show_map(subject: Experiments, link: HarmonyLink) -> None:
@@ -33,30 +39,25 @@ def show_map(subject: Experiments, link: HarmonyLink) -> None:
     chosen = slice_of(map(PITCH_CLASS_NAMES.index, link.notes.value))
     picture, panel = st.columns([3, 2], gap="large")
     with panel:
-        widgets.pills(link.notes, "Pick notes, or click the map", wrap=True)
-        with problems():
+        with problems(), st.container():
             _show_chord(subject.embedding, chosen, link)
+        widgets.pills(link.notes, "Or pick notes", wrap=True)
     with picture:
         _show_points(subject.embedding, chosen, link)
 
 
-@lru_cache(maxsize=256)
-def chords_mp3(*slices: int) -> bytes:
-    """These chords, one after another."""
-    return file_bytes(chord_score(list(slices)), ".mp3")
-
-
 def _show_points(embedding: Embedding, chosen: int, link: HarmonyLink) -> None:
-    with st.container(horizontal=True):
-        widgets.segmented_control(link.show, "Show", label_visibility="collapsed")
-        widgets.segmented_control(link.by_root, "Colour by", label_visibility="collapsed")
     slices = _points(embedding, link.show.value, chosen)
     chart(map_figure(embedding, slices, chosen, by_root=link.by_root.value), key="map")
     with st.container(key="unseen-map-clicks"):
         show_component("map_clicks", {"chosen": chosen}, key="map-clicks")
+    with st.container(horizontal=True):
+        widgets.segmented_control(link.show, "Show", label_visibility="collapsed")
+        widgets.segmented_control(link.by_root, "Colour by", label_visibility="collapsed")
     st.caption(
         "The flat view in which the triads differ most. The grey line joins the major triads by "
-        "fifths (C, G, D…): where it makes a ring, the vectors have found the circle of fifths."
+        "fifths (C, G, D…): where it makes a ring, the vectors have found the circle of fifths. "
+        "C+D is C major with a D added, and brackets list notes that make no chord."
     )
 
 
@@ -70,13 +71,41 @@ def _show_chord(embedding: Embedding, chosen: int, link: HarmonyLink) -> None:
     if chosen == SILENCE:
         st.info("Pick at least one note.")
         return
-    st.subheader(f"{chord(chosen).name} :gray[:small[holds {chord(chosen).notes}]]", anchor=False)
+    key = spelling_key(link, chosen)
+    named = chord(chosen, key)
+    st.subheader(f"{named.name} :gray[:small[holds {named.notes}]]", anchor=False)
     player(chords_mp3(chosen), key="chord", autoplay=link.is_chord_new)
     link.is_chord_new = False
+    _offer(
+        "**Comes next** in the training music. Choose one to build a progression.",
+        {each.slice: f"{each.probability:.0%}" for each in next_chords(chosen, count=_SUCCESSORS)},
+        partial(continue_with, link, chosen),
+        key,
+        name="next",
+    )
     neighbours = embedding.neighbours(chosen, count=_NEIGHBOURS)
-    st.caption("Its nearest slices, with their cosine distances. Choose one to hear it.")
-    with st.container(horizontal=True, gap="xsmall", key="nearest"):
-        for rank, each in enumerate(neighbours):
-            label = f"**{each.name}** :gray[{each.distance:.2f}]"
-            st.button(label, key=f"neighbour-{rank}", on_click=link.choose_chord, args=[each.slice])
-    st.caption("C+D is C major with a D added. Brackets list notes that make no chord.")
+    _offer(
+        "**Nearest** by cosine distance: what could stand in for it, not what follows it.",
+        {each.slice: f"{each.distance:.2f}" for each in neighbours},
+        link.choose_chord,
+        key,
+        name="nearest",
+    )
+    show_progression(link, chosen)
+
+
+def _offer(
+    caption: str,
+    figures: dict[int, str],
+    choose: Callable[[int], None],
+    key: Key | None,
+    *,
+    name: str,
+) -> None:
+    """A button for each slice, with its figure."""
+    with st.container(gap="xxsmall"):
+        st.caption(caption if figures else f"{caption} There is none.")
+        with st.container(horizontal=True, gap="xsmall", key=name):
+            for rank, (slice_, figure) in enumerate(figures.items()):
+                label = f"**{chord(slice_, key).name}** :gray[{figure}]"
+                st.button(label, key=f"{name}-{rank}", on_click=choose, args=[slice_])

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_triads
+from musiclib.harmony.experiments.chords import FAR, NEAR, NUMERALS, numeral_names
 from musiclib.harmony.experiments.suite import Experiments
-from musiclib.harmony.names import chord_name
-from musiclib.score.theory import Mode
+from musiclib.score.theory import Key
 from musiclib.ui.charts import PALETTE
 from musiclib.ui.page import on_phone
 
@@ -24,18 +23,19 @@ _STYLES = (
 _METHOD_STYLES = ((PALETTE[5], "/"), (PALETTE[4], "."), (PALETTE[0], ""))
 
 
-def chord_figure(runs: Sequence[Experiments], tonic: int, mode: Mode) -> go.Figure:
+def chord_figure(runs: Sequence[Experiments], key: Key) -> go.Figure:
     """Each triad's distance from the tonic, nearest first.
 
     The subject has bars and the first control dots. The other controls wait in the legend.
     """
-    distances = [run.chords[mode].distances[tonic] for run in runs]
+    mode, names = key.mode, numeral_names(key)
+    distances = [run.chords[mode].distances[key.tonic] for run in runs]
     home = NUMERALS.index("I" if mode == "major" else "i")
     order = [index for index in np.argsort(distances[0]) if index != home]
     numerals = [NUMERALS[index] for index in order]
     common = {
         "x": numerals,
-        "customdata": [chord_name(each) for each in numeral_triads(tonic)[order]],
+        "customdata": [names[index] for index in order],
         "hovertemplate": "%{x} is %{customdata}: %{y:.2f}",
     }
     roles = dict.fromkeys(NEAR[mode], "near") | dict.fromkeys(FAR[mode], "far")

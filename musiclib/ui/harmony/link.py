@@ -1,27 +1,61 @@
 """The Harmony page's settings, and the choice of the vectors that it shows."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
+from musiclib.errors import MusiclibError
 from musiclib.harmony.arguments import MODES
+from musiclib.harmony.comparison import shipped_profiles
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.experiments.analogy import PROGRESSIONS, TRIADS
 from musiclib.harmony.experiments.keys import circle
 from musiclib.harmony.experiments.replace import DEFAULT_NEIGHBOURS
 from musiclib.harmony.experiments.suite import Experiments, shipped_experiments
-from musiclib.harmony.names import chord_name
+from musiclib.harmony.names import chord_name, parse_chord
 from musiclib.harmony.settings import OURS, RANGES, EmbeddingSettings
 from musiclib.harmony.slices import pitch_classes
 from musiclib.score.theory import PITCH_CLASS_NAMES
 from musiclib.ui import widgets
 from musiclib.ui.page import say_missing, say_private
-from musiclib.ui.state.parameters import Choice, Choices, Flag, Link, Number
+from musiclib.ui.state.parameters import Choice, Choices, Flag, Link, Number, Parameter
+from musiclib.ui.state.pieces import Selection
 from musiclib.ui.state.visitor import Visitor
 
-TABS = ("Map", "Chords", "Keys", "Analogy", "Replace", "Follow a piece", "Train")
+TABS = ("Map", "Follow a piece", "Compare", "Chords", "Keys", "Analogy", "Replace", "Train")
+MOST_CHORDS = 16  # in a progression
+CHOSEN_PIECES = "Pieces that I choose"
 MAP_CONTENTS = ("Triads", "Chords", "500 slices")
 
 _OWN = "own"
 _VECTORS = {"ours": "Ours", "paper": "Paper’s settings", _OWN: "Yours"}
+
+
+class Progression(Parameter[tuple[int, ...]]):
+    """Slices in order, written by name."""
+
+    def parse(self, texts: list[str]) -> tuple[int, ...]:
+        try:
+            return tuple(map(parse_chord, texts[:MOST_CHORDS]))
+        except MusiclibError as error:
+            raise ValueError(texts) from error
+
+    def format(self, value: tuple[int, ...]) -> list[str]:
+        return list(map(chord_name, value))
+
+
+@dataclass(frozen=True)
+class ComparedSet:
+    """One side of a comparison: a set that ships, or else the ``pieces`` that a visitor chose."""
+
+    music: Choice[str]
+    pieces: Selection
+
+
+def _compared_set(name: str, default: str, visitor: Visitor) -> ComparedSet:
+    music = Choice(name, [*shipped_profiles(), CHOSEN_PIECES], default)
+    pieces = Selection(f"{name}-pieces", visitor.pieces, lambda: music.value == CHOSEN_PIECES)
+    return ComparedSet(music, pieces)
 
 
 class HarmonyLink(Link):
@@ -37,6 +71,11 @@ class HarmonyLink(Link):
         self.is_chord_new = False
         self.show = Choice("show", MAP_CONTENTS, "Chords")
         self.by_root = Choice("colour", {True: "Colour by root", False: "By quality"})
+        self.chords = Progression("chords", ())
+
+        self.first = _compared_set("first", "Bach chorales", visitor)
+        self.second = _compared_set("second", "Chopin mazurkas", visitor)
+        self.mode = Choice("mode", {mode: f"{mode.capitalize()} keys" for mode in MODES})
 
         self.tonic = Choice("tonic", [key for mode in MODES for key in circle(mode)])
         triads = list(map(chord_name, TRIADS))
@@ -46,6 +85,7 @@ class HarmonyLink(Link):
         self.piece = visitor.piece
         self.neighbours = Number("neighbours", DEFAULT_NEIGHBOURS, 1, 30)
         self.beat: Number[int | None] = Number("beat", None, 1, 100_000)
+        self.inputs = Flag("inputs", False)
 
         training = visitor.training
         self.music, self.own, self.library = training.music, training.own, training.library
@@ -55,6 +95,10 @@ class HarmonyLink(Link):
         self.vocabulary = Choice("vocabulary", sizes, OURS.vocabulary)
         self.seed = Number("seed", OURS.seed, *RANGES["seed"])
         self.all_keys = Flag("all-keys", True)
+
+    def parameters(self) -> list[Parameter]:
+        sides = self.first.music, self.first.pieces, self.second.music, self.second.pieces
+        return [*super().parameters(), *sides]
 
     def choose_chord(self, slice_: int) -> None:
         """Show this slice on the map, and play it."""

@@ -11,6 +11,7 @@ from musiclib.harmony.experiments.findings import chord_finding, key_finding
 from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.storage import embedding_bytes, parse_embedding
 from musiclib.harmony.train import require_gensim, train_embedding
+from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.page import problems
@@ -71,13 +72,18 @@ def _choose_settings(link: HarmonyLink) -> None:
     widgets.toggle(link.all_keys, "Every piece in all 12 keys")
 
 
-def _start_training(music: TrainingSet, link: HarmonyLink) -> None:
-    scores, settings = music.scores(), link.settings()
+def check_size(scores: list[Score], *, instead: str) -> None:
+    """Refuse more music than a page trains on, and say what to use ``instead``."""
     if sum(len(score.beat_starts_quarters()) for score in scores) > _MOST_BEATS:
         raise MusiclibError(
             f"This page trains on up to {_MOST_BEATS:,} beats; choose fewer pieces, "
-            "or use musiclib harmony train."
+            f"or use {instead}."
         )
+
+
+def _start_training(music: TrainingSet, link: HarmonyLink) -> None:
+    scores, settings = music.scores(), link.settings()
+    check_size(scores, instead="musiclib harmony train")
 
     def train(progress: Progress) -> list[Embedding]:
         return [train_embedding(scores, settings, progress=progress)]
@@ -89,7 +95,7 @@ def _show_files(subject: Experiments) -> None:
     st.subheader(f"On show: {subject.label.lower()}", anchor=False)
     st.markdown(chord_finding(subject, "major"))
     st.markdown(key_finding(subject, "major"))
-    st.caption("Every tab uses the vectors on show. Save them, or take them to another tool.")
+    st.caption("The map and the experiments use these vectors. Save them, or take them elsewhere.")
     with st.container(horizontal=True, gap="xsmall"):
         for label, (write, name) in _FILES.items():
             content = partial(write, subject.embedding)

@@ -1,0 +1,65 @@
+"""The progression that a visitor builds on the map, and the sound of chords."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from musiclib.convert import file_bytes
+from musiclib.harmony.names import chord_name, implied_key
+from musiclib.harmony.voicing import chord_score
+from musiclib.score.theory import Key
+from musiclib.ui.components.player import player
+from musiclib.ui.harmony.link import MOST_CHORDS, HarmonyLink
+
+
+@lru_cache(maxsize=256)
+def chords_mp3(*slices: int) -> bytes:
+    """These chords, one after another."""
+    return file_bytes(chord_score(list(slices)), ".mp3")
+
+
+def spelling_key(link: HarmonyLink, chosen: int) -> Key | None:
+    """The key that the progression opens in, while the chosen chord ends it; else that chord's."""
+    chords = link.chords.value
+    return implied_key(chords[0] if chords[-1:] == (chosen,) else chosen)
+
+
+def continue_with(link: HarmonyLink, chosen: int, following: int) -> None:
+    """Add the chosen chord, unless it already ends the progression, and then the one after it."""
+    chords = link.chords.value
+    added = (following,) if chords[-1:] == (chosen,) else (chosen, following)
+    link.chords.set((*chords, *added)[-MOST_CHORDS:])
+    link.choose_chord(following)
+
+
+def show_progression(link: HarmonyLink, chosen: int) -> None:
+    """The progression so far, if there is one: its chords, its sound, and buttons to edit it."""
+    with st.container():  # always here, so that the parts below keep their places
+        if not (chords := link.chords.value):
+            return
+        with st.container(border=True, gap="xsmall", key="progression"):
+            key = implied_key(chords[0])
+            st.markdown(" → ".join(f"**{chord_name(each, key)}**" for each in chords))
+            player(chords_mp3(*chords), key="progression")
+            with st.container(horizontal=True, gap="small"):
+                longer = (*chords, chosen)[-MOST_CHORDS:]
+                edits = (
+                    (f"Add {chord_name(chosen, key)}", "add", link.chords.set, longer),
+                    ("Undo", "undo", _undo, link),
+                    ("Clear", "close", link.chords.set, ()),
+                )
+                for label, icon, edit, argument in edits:
+                    st.button(
+                        label,
+                        key=f"progression-{icon}",
+                        icon=f":material/{icon}:",
+                        type="tertiary",
+                        on_click=edit,
+                        args=[argument],
+                    )
+
+
+def _undo(link: HarmonyLink) -> None:
+    link.chords.set(chords := link.chords.value[:-1])
+    if chords:
+        link.choose_chord(chords[-1])
