@@ -80,15 +80,23 @@ def score_player(
         st.caption("This long piece is shown and played only in part. Downloads hold all of it.")
 
 
-def sheet_music(score: Score, *, key: str = "sheet") -> None:
-    """Engrave a score, black on white in either theme."""
+def sheet_music(
+    score: Score, *, key: str = "sheet", numerals: Sequence[tuple[float, str]] = ()
+) -> None:
+    """Engrave a score, black on white in either theme, over any (onset in quarters, numeral)."""
     width = 1000 if on_phone() else 2900
+
+    def draw() -> str:
+        if not numerals:
+            return engrave(score, width=width, limits=PAGE_LIMITS)
+        from musiclib.harmony.engraving import Label, engrave_labelled
+        from musiclib.harmony.numerals import printed
+
+        labels = [Label(onset, printed(numeral)) for onset, numeral in numerals]
+        return engrave_labelled(score, labels, width=width, limits=PAGE_LIMITS)
+
     with problems():
-        svg = remember(
-            key,
-            (score.fingerprint, width),
-            partial(engrave, score, width=width, limits=PAGE_LIMITS),
-        )
+        svg = remember(key, (score.fingerprint, width, tuple(numerals)), draw)
         paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
         st.image(svg.replace("<desc>", paper, 1), width="stretch", alt="Sheet music")
 

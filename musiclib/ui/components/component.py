@@ -9,9 +9,12 @@ import streamlit as st
 from musiclib.ui.state.visitor import visitor
 
 
-def show_component(name: str, data: object, *, key: str) -> None:
-    """Show the component of this name. Its script is given ``data`` as JSON."""
-    st.components.v2.component(f"musiclib_{name}", **_files(name))(
+def show_component(name: str, data: object, *, key: str, uses: tuple[str, ...] = ()) -> None:
+    """Show the component of this name. Its script is given ``data`` as JSON.
+
+    The files named in ``uses`` are put before its own, since an inline script cannot import.
+    """
+    st.components.v2.component(f"musiclib_{name}", **_files((*uses, name)))(
         key=key,
         # Given anything but bytes, Streamlit imports pandas to look for tables in it.
         data=json.dumps(data).encode(),
@@ -30,6 +33,9 @@ def new_event(key: str) -> object:
 
 
 @cache
-def _files(name: str) -> dict:
-    paths = {kind: Path(__file__).with_name(f"{name}.{kind}") for kind in ("html", "css", "js")}
-    return {kind: path.read_text("utf-8") for kind, path in paths.items() if path.exists()}
+def _files(names: tuple[str, ...]) -> dict:
+    joined = {}
+    for kind in ("html", "css", "js"):
+        paths = (Path(__file__).with_name(f"{name}.{kind}") for name in names)
+        joined[kind] = "\n".join(path.read_text("utf-8") for path in paths if path.exists())
+    return {kind: text for kind, text in joined.items() if text}

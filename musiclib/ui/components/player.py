@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from musiclib.ui.components.component import new_event, show_component
-from musiclib.ui.state.parameters import Number
+from musiclib.ui.state.parameters import Flag, Link, Number
+from musiclib.ui.state.visitor import visitor
 
 BACKGROUND = (14, 17, 23)
 
@@ -63,8 +64,12 @@ def player(
     A click on the picture, or an arrow key, seeks. It also sets ``selected``, if that is given, to
     the column's number, from 1.
     """
+    event, time_true = new_event(f"{key}-picture"), _time_true()
+    match event:
+        case {"timeTrue": bool(is_on)}:
+            time_true.set(is_on)
     if selected and picture:
-        match new_event(f"{key}-picture"):
+        match event:
             case {"column": int(column)} if column >= 0:
                 selected.set(column + 1)
         if selected.value and selected.value > picture.pixels.shape[1]:
@@ -74,10 +79,28 @@ def player(
         "only": only_s,
         "selectable": selected is not None,
         "selected": selected and selected.value,
+        "timeTrue": time_true.value,
     }
     with st.container(key=f"player-{key}", gap="xsmall"):
-        show_component("player", data, key=f"{key}-picture")
+        show_component("player", data, key=f"{key}-picture", uses=("playback",))
         st.audio(mp3, format="audio/mpeg", autoplay=autoplay)
+
+
+class _PlayerSettings(Link):
+    """What holds for every player that a visitor sees."""
+
+    def __init__(self, _visitor: object) -> None:
+        self.time_true = Flag("timed", False, shared=True)
+
+
+def _time_true() -> Flag:
+    """The switch that makes width time. It joins the link of any page that has a player."""
+    me = visitor()
+    flag = me.link(_PlayerSettings).time_true
+    if me.open_link and flag not in me.open_link.parameters():
+        flag.read(st.query_params.get_all(flag.name))
+        vars(me.open_link)[flag.name] = flag
+    return flag
 
 
 def _picture_data(picture: Picture) -> dict:
