@@ -16,12 +16,12 @@ from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.models.evaluation import evaluate
 from musiclib.models.folds import twin_groups
-from musiclib.models.registry import MELODY_MODELS
 from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
 from training.folk_songs import REPORTED_REGIONS, folk_songs
 from training.outside_data import data_folder
 
+MARKOV_MODELS = ("viewpoints", "plain")  # the surprise benchmark measures the neural model
 ARTICLE_ORDER = 5
 MOTIF_NOTES = 6
 LAB = (
@@ -35,8 +35,10 @@ def bits(
     model: str = "viewpoints",
     order: int | None = None,
     strict: bool = False,
+    folds: int = 10,
 ) -> float:
-    return round(evaluate(scores, model=model, order=order, strict=strict).pitch_bits, 3)
+    found = evaluate(scores, model=model, order=order, folds=folds, strict=strict)
+    return round(found.pitch_bits, 3)
 
 
 def chorales() -> list[Figure]:
@@ -64,7 +66,7 @@ def chorales() -> list[Figure]:
     strict = Figure(
         "The same melodies, with no twins and no looking ahead (lower is better)",
         "bits per pitch",
-        [Row(model.capitalize(), bits(scores, model, strict=True)) for model in MELODY_MODELS],
+        [Row(model.capitalize(), bits(scores, model, strict=True)) for model in MARKOV_MODELS],
         "`musiclib evaluate --strict`: settings of one tune share a fold, and each test piece's "
         "key is followed from its earlier notes only. These files have no key signatures.",
         "We have no figure for IDyOM under this protocol, so these compare with none of its own.",
@@ -99,7 +101,7 @@ def chance() -> Figure:
         "Predicting uniform random pitches",
         "bits per pitch",
         [
-            *(Row(model.capitalize(), bits(noise, model)) for model in MELODY_MODELS),
+            *(Row(model.capitalize(), bits(noise, model)) for model in MARKOV_MODELS),
             Row("Chance", round(float(np.log2(21)), 3), "control"),
         ],
         "100 tunes of 50 notes from 21 pitches. A model far below chance would be seeing ahead, "
@@ -135,7 +137,7 @@ def article_surprise() -> Figure:
         return round(lab_mean(model, size, lambda curve: curve.bits[ORDERS.index(order)]), 2)
 
     rows = []
-    for model in MELODY_MODELS:
+    for model in MARKOV_MODELS:
         for size in ARTICLE_SIZES:
             best = min(ORDERS, key=lambda order: surprise(model, size, order))
             label = f"{model.capitalize()}, {size} pieces"
@@ -159,7 +161,7 @@ def article_copying() -> Figure:
         "% of notes",
         [
             Row(f"{model.capitalize()}, {size} pieces", copied_percent(model, size, ARTICLE_ORDER))
-            for model in MELODY_MODELS
+            for model in MARKOV_MODELS
             for size in ARTICLE_SIZES
         ],
         f"Order {ARTICLE_ORDER} is the article's. {LAB}",
@@ -174,7 +176,7 @@ def returning_percent(tunes: Sequence[Score]) -> int:
 
 def motifs() -> Figure:
     rows = []
-    for model in MELODY_MODELS:
+    for model in MARKOV_MODELS:
         for size in ARTICLE_SIZES:
             repertoires = [Repertoire(builtin_set(name)[:size]) for name in BUILTIN_SETS]
             recipes = [Recipe(model, ARTICLE_ORDER, bars=16, seed=seed) for seed in range(100)]
@@ -193,5 +195,5 @@ def motifs() -> Figure:
 
 
 def run() -> list[Figure]:
-    lab = [*map(copying, MELODY_MODELS), article_surprise(), article_copying(), motifs()]
+    lab = [*map(copying, MARKOV_MODELS), article_surprise(), article_copying(), motifs()]
     return [*chorales(), folk(), chance(), *lab]

@@ -1,70 +1,93 @@
-"""Learn the weights with which the viewpoint model composes: ``python -m training.markov_mixers``.
+"""Learn the weights with which the experts are mixed: ``python -m training.markov_mixers``.
 
-The weights say how far to trust each memory, and hold no melodies. They are learned at many
-orders and sizes of training set, from collections that are in no built-in set. ``musiclib
-evaluate`` does not use them.
+The weights say how far to trust each expert, and hold no melodies. They are learned at many orders
+and sizes of training set, on tunes that the network has not seen and that are in no built-in set.
+Run this after ``python -m training.neural``.
 """
 
-from collections.abc import Iterator
-from itertools import islice, product
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from musiclib.files import replace_file
-from musiclib.models.line import Line, training_line
+from musiclib.models.line import COMMON_RHYTHMS, Line, line_in_c, training_line
+from musiclib.models.neural.model import network_predictions
+from musiclib.models.registry import MEMORIES
+from musiclib.models.viewpoints.experts import Experts, Piece
 from musiclib.models.viewpoints.mixer import MIXERS_FILE, ExpertMixer, TrainingBatch, pack_mixers
 from musiclib.models.viewpoints.system import (
     PITCH_SYSTEM,
     RHYTHM_SYSTEM,
     FeatureTable,
     Predictions,
-    ViewpointSystem,
 )
+from musiclib.score.io.batch import read_scores
 from musiclib.score.melody import melody
-from training.folk_songs import folk_songs
+from musiclib.score.model import Ints
+from training.neural.tunes import read_collections, reported_melodies, split_tunes
+from training.outside_data import data_folder
 
-COLLECTIONS = (
-    "essenFolksong/altdeu10.abc",
-    "essenFolksong/ballad40.abc",
-    "essenFolksong/han2.abc",
-    "essenFolksong/lot.abc",
-    "essenFolksong/lux.abc",
-    "essenFolksong/zuccal0.abc",
-    "oneills1850/0[1-4]*.abc",
-    "airdsAirs/book1.abc",
-)
-ORDERS = (0, 1, 2, 3, 4, 6, 8, 12)
+ORDERS = (0, 1, 2, 3, 4, 6, 8, 12, 12)
 SIZES = (2, 20, 120)
-HELD_OUT = 6
+TESTED = 4  # tunes in a batch
+
+Collection = tuple[list[Line], list[Line]]  # tunes to predict, and others to count
 
 
-def batches(system: ViewpointSystem, collections: list[list[Line]]) -> Iterator[TrainingBatch]:
-    """Predictions on a few held-out songs, for each collection, order and size."""
-    random = np.random.default_rng(0)
-    for lines in collections:
-        pieces = [system.features(each) for each in lines]
-        for order, size in product(ORDERS, SIZES):
-            drawn = [pieces[at] for at in random.permutation(len(pieces))[: HELD_OUT + size]]
-            alphabet = np.unique(FeatureTable.join(drawn).target)
-            table = system.count(FeatureTable.join(drawn[HELD_OUT:]), order)
-            tests = [(each, each.blocks()[0]) for each in drawn[:HELD_OUT]]
-            predictions = [
-                system.predict(table, each, notes, order, alphabet) for each, notes in tests
+def art_songs() -> Collection:
+    """Some music that is not folk, so that the mixers learn when to doubt the network."""
+    files = sorted((data_folder() / "scores" / "lieder").rglob("*.mxl"))[::9]
+    lines = [Line.of_melody(melody(each)) for each in read_scores(files)]
+    return lines[::3], [*lines[1::3], *lines[2::3]]
+
+
+def batches(experts: Experts, collections: Sequence[Collection]) -> Iterator[TrainingBatch]:
+    """Predictions on a few held-out tunes, for each collection, order and size."""
+    random, system = np.random.default_rng(0), experts.system
+    for (held_out, others), order, size in product(collections, ORDERS, SIZES):
+        tests = [held_out[at] for at in random.permutation(len(held_out))[:TESTED]]
+        prepare = training_line if random.random() < 0.3 else line_in_c  # which keeps pickups
+        pieces = [Piece.of(prepare(each), system) for each in tests]
+        lines = [others[at] for at in random.permutation(len(others))[:size]]
+        counted = FeatureTable.join([system.features(prepare(each)) for each in lines])
+        alphabet = np.unique(FeatureTable.join([counted, *(p.features for p in pieces)]).target)
+        if random.random() < 0.5:  # Composing offers what it has met, and surprise offers more.
+            alphabet = _widened(alphabet, is_pitch=system is PITCH_SYSTEM)
+        table = system.count(counted, order)
+        blocks = [(each, each.features.blocks()[0]) for each in pieces]
+        predictions = [experts.predict(table, *block, order, alphabet) for block in blocks]
+        targets = np.concatenate([each.features.target[notes] for each, notes in blocks])
+        yield Predictions.join(predictions), alphabet.searchsorted(targets)
+
+
+def _widened(alphabet: Ints, *, is_pitch: bool) -> Ints:
+    if is_pitch:
+        return np.arange(alphabet[0] - 6, alphabet[-1] + 7)
+    return np.union1d(alphabet, COMMON_RHYTHMS)
+
+
+def fit_mixers(collections: Sequence[Collection]) -> dict[str, ExpertMixer]:
+    """A mixer for each choice of experts. Each choice takes its columns of the same batches."""
+    mixers = {}
+    for every in Experts(PITCH_SYSTEM, network=network_predictions), Experts(RHYTHM_SYSTEM):
+        found = list(batches(every, collections))
+        for network, memory in product(dict.fromkeys([None, every.network]), MEMORIES):
+            chosen = replace(every, network=network, memory=memory)
+            columns = [every.labels().index(each) for each in chosen.labels()]
+            own = [
+                (Predictions(each.log_ratio[:, columns], each.confidence[:, columns]), targets)
+                for each, targets in found
             ]
-            targets = np.concatenate([each.target[notes] for each, notes in tests])
-            yield Predictions.join(predictions), alphabet.searchsorted(targets)
+            mixers[chosen.name] = ExpertMixer.fit(own, chosen.first_weights(), epochs=4)
+    return mixers
 
 
 def main() -> None:
-    collections = [
-        [training_line(Line.of_melody(melody(each))) for each in islice(folk_songs(files), 200)]
-        for files in COLLECTIONS
-    ]
-    mixers = {
-        system.name: ExpertMixer.fit(list(batches(system, collections)))
-        for system in (PITCH_SYSTEM, RHYTHM_SYSTEM)
-    }
-    replace_file(MIXERS_FILE, pack_mixers(mixers))
+    tunes = split_tunes(read_collections(), reported_melodies())
+    collections = [*zip(tunes.held_out, tunes.others, strict=True), art_songs()]
+    replace_file(MIXERS_FILE, pack_mixers(fit_mixers(collections)))
 
 
 if __name__ == "__main__":

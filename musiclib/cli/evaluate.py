@@ -28,8 +28,12 @@ def evaluate(
 ) -> None:
     """Measure how well a model predicts melodies that it was not trained on.
 
-    A PATH is a score, a folder of scores, or a built-in set such as chorales.
+    A PATH is a score, a folder of scores, a built-in set such as chorales, or a saved style.
     """
+    import os
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core already has a fold
+
     import json
     from dataclasses import asdict
 
@@ -45,6 +49,7 @@ def evaluate(
         part=part and part - 1,
         strict=strict,
         progress=True,
+        parallel=True,
     )
     click.echo(
         json.dumps(asdict(found))

@@ -106,6 +106,8 @@ class CountTable:
         live = np.flatnonzero(asked)
         order, model = np.divmod(live // asked.shape[2], asked.shape[1])
         low = self._pack((model * (MAX_ORDER + 1) + order).view(np.uint64), asked.ravel()[live])
+        rising = low.argsort()  # the searches are several times quicker in this order
+        live, low = live[rising], low[rising]
         starts = self._entries.searchsorted(low)
         sizes = self._entries.searchsorted(low | self._symbol_mask, side="right") - starts
         entry = np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())

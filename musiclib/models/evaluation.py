@@ -7,13 +7,15 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.models.folds import split_folds, twin_groups
+from musiclib.models.keys import followed_keys
 from musiclib.models.line import Line, training_line
 from musiclib.models.pieces import Music, as_pieces
-from musiclib.models.registry import DEFAULT_MODEL, check_order, model_info
+from musiclib.models.registry import DEFAULT_MODEL, ModelInfo, check_order, model_info
 from musiclib.models.surprise import pitch_surprise
-from musiclib.score.key import follow_key
+from musiclib.parallel import map_files
+from musiclib.progress import progress_bar
 from musiclib.score.melody import melody
-from musiclib.score.model import Floats, Score
+from musiclib.score.model import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,36 @@ class Evaluation:
     strict: bool
 
 
+@dataclass(frozen=True, eq=False)
+class _Test:
+    """All that a fold needs. ``learned`` is ``lines`` in the form that the model learns."""
+
+    info: ModelInfo
+    orders: tuple[int, ...]
+    alphabet: Ints
+    lines: list[Line]
+    learned: list[Line]
+    keys: list[Floats | None]
+    splits: dict[str, tuple[list[int], list[int]]]
+
+    def fold_bits(self, fold: str) -> Floats:
+        """The total over a fold's test notes, at each order."""
+        training, test = self.splits[fold]
+        fitted = self.info.load().fit(
+            [self.learned[at] for at in training], max_order=max(self.orders), pretrained=False
+        )
+        predict = partial(
+            pitch_surprise, fitted, alphabet=self.alphabet, to_c=not self.info.follows_key
+        )
+        bits = np.zeros(len(self.orders))
+        for at in test:
+            bits += [
+                predict(self.lines[at], order=each, key_probabilities=self.keys[at]).bits.sum()
+                for each in self.orders
+            ]
+        return bits
+
+
 def evaluate(
     scores: Music,
     *,
@@ -51,17 +83,19 @@ def evaluate(
     part: int | None = None,
     strict: bool = False,
     progress: bool = False,
+    parallel: bool = False,
 ) -> Evaluation:
     """Measure the mean bits per pitch of some melodies, by cross-validation over pieces.
 
     The alphabet is the set's own pitches. The model knows the rhythm up to and including each
-    note, and the earlier pitches. It learns every weight anew from each fold's training pieces.
+    note, and the earlier pitches. It learns every weight anew from each fold's training pieces,
+    except that the neural model keeps its pretrained network and fine-tunes its mixer.
 
     Parameters
     ----------
     scores : Score, path, or iterable of them
     model : str
-        ``"viewpoints"`` or ``"plain"``.
+        ``"viewpoints"``, ``"plain"`` or ``"neural"``.
     order : int, optional
         From 0 to 12. By default each fold takes the order that did best in the other folds.
     folds : int
@@ -74,6 +108,8 @@ def evaluate(
         followed from its signature and earlier notes only.
     progress : bool
         Whether to show a progress bar on a terminal.
+    parallel : bool
+        Whether to share the folds among worker processes, as the command does.
 
     Returns
     -------
@@ -86,8 +122,6 @@ def evaluate(
     >>> found.pitch_bits < found.chance_bits
     True
     """
-    from tqdm import tqdm
-
     info = model_info(model, melody_only=True)
     orders = info.best_orders if order is None else (check_order(order),)
     melodies = [melody(each, part=part) for each in as_pieces(scores, part=part)]
@@ -104,21 +138,17 @@ def evaluate(
 
     alphabet = np.unique(np.concatenate(pitches))
     lines = [Line.of_melody(each) for each in melodies]
-    to_c = not info.follows_key
-    learned = [training_line(each) for each in lines] if to_c else lines
-    keys = [_followed_keys(each) if strict else None for each in melodies]
-    bits = np.zeros((len(splits), len(orders)))  # summed over each fold's notes
-    bar = tqdm(splits, unit="fold", disable=None if progress else True, leave=False)
-    for fold, (training, test) in enumerate(bar):
-        fitted = info.load().fit(
-            [learned[at] for at in training], max_order=max(orders), pretrained=False
-        )
-        predict = partial(pitch_surprise, fitted, alphabet=alphabet, to_c=to_c)
-        for at in test:
-            bits[fold] += [
-                predict(lines[at], order=each, key_probabilities=keys[at]).bits.sum()
-                for each in orders
-            ]
+    learned = lines if info.follows_key else [training_line(each) for each in lines]
+    keys = [followed_keys(each) if strict else None for each in melodies]
+    named = {f"Fold {number}": split for number, split in enumerate(splits, 1)}
+    test = _Test(info, orders, alphabet, lines, learned, keys, named)
+    results = map_files(test.fold_bits, list(named), parallel=parallel)
+    bits = np.zeros((len(splits), len(orders)))
+    bar = progress_bar(results, show=progress, total=len(splits), unit="fold", leave=False)
+    for fold, result in enumerate(bar):
+        if isinstance(result, MusiclibError):
+            raise result
+        bits[fold] = result
     chosen = (bits.sum(axis=0) - bits).argmin(axis=1)
     notes = sum(map(len, pitches))
     return Evaluation(
@@ -131,7 +161,3 @@ def evaluate(
         order=orders[np.bincount(chosen).argmax()],
         strict=strict,
     )
-
-
-def _followed_keys(tune: Score) -> Floats:
-    return follow_key(tune.duration_quarters, tune.pitch, tune.signature_sharps)[:-1]

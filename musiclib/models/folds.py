@@ -45,6 +45,29 @@ def twin_groups(melodies: Sequence[Ints]) -> list[list[int]]:
     return [np.flatnonzero(label == each).tolist() for each in np.unique(label)]
 
 
+def has_twin(melodies: Sequence[Ints], others: Sequence[Ints]) -> list[bool]:
+    """Whether each melody has a twin among the others, or even a distant variant.
+
+    For that, a fifth of the shorter one's runs is enough, so long as it is six runs or more.
+
+    >>> scale = np.arange(60, 72)
+    >>> has_twin([scale + 5, scale[::-1]], [scale])
+    [True, False]
+    """
+    runs = [_interval_runs(each) for each in others]
+    holders: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+    for other, own in enumerate(runs):
+        for run in own:
+            holders[run].append(other)
+
+    def found(own: set[tuple[int, ...]]) -> bool:
+        shared = Counter(chain.from_iterable(holders.get(run, ()) for run in own))
+        sizes = ((count, min(len(own), len(runs[at]))) for at, count in shared.items())
+        return any(count >= min(_TWIN_SHARE * size, max(size / 5, 6)) for count, size in sizes)
+
+    return [found(_interval_runs(each)) for each in melodies]
+
+
 def _interval_runs(pitches: Ints) -> set[tuple[int, ...]]:
     intervals = [each for each in np.diff(pitches).tolist() if each]
     starts = range(max(len(intervals) - _TWIN_INTERVALS, 0) + 1)

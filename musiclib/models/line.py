@@ -16,6 +16,10 @@ LONGEST_TICKS = 1023  # longer events are counted as this long
 PITCHES = 128
 MIDDLE_PITCH = 69  # melodies that are moved to C also move by octaves to lie around this
 
+# The ``rhythm_codes`` of notes and rests from a 64th to a breve: plain, dotted, tied and triplet.
+_COMMON_TICKS = (3, 4, 6, 8, 9, 12, 16, 18, 24, 32, 36, 48, 60, 72, 96, 120, 144, 192, 288, 384)
+COMMON_RHYTHMS = np.array([2 * ticks + is_rest for ticks in _COMMON_TICKS for is_rest in (0, 1)])
+
 
 def to_ticks(quarters: ArrayLike) -> Ints:
     """Times in whole ticks."""
@@ -127,7 +131,11 @@ class Line:
         return self[int(np.argmax(starts)) :]
 
 
+def line_in_c(melody: Line) -> Line:
+    """A melody in C major or A minor, in the octave around ``MIDDLE_PITCH``."""
+    return melody.in_c(int(shift_to_c(melody.key, np.median(melody.note_symbols))))
+
+
 def training_line(melody: Line) -> Line:
     """A melody as the models that compose learn it: in C, from its first downbeat."""
-    shift = shift_to_c(melody.key, np.median(melody.note_symbols))
-    return melody.in_c(int(shift)).without_pickup()
+    return line_in_c(melody).without_pickup()

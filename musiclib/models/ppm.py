@@ -1,14 +1,25 @@
 """Prediction by partial matching on the columns of song images: the article's model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Self
 
 import numpy as np
 
 from musiclib.models.backoff import START, trace_backoff
-from musiclib.models.counts import Continuations, CountTable, add_up, blend, contexts, scramble
+from musiclib.models.counts import (
+    RECENT_NOTES,
+    Continuations,
+    CountTable,
+    add_up,
+    blend,
+    contexts,
+    recent_continuations,
+    scramble,
+)
 from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes
 from musiclib.models.protocol import Reasons
+from musiclib.models.registry import Memory
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
@@ -55,7 +66,8 @@ def event_codes(line: Line) -> Ints:
 class MelodyPPM:
     """One variable-order Markov chain on whole events, with escape method C.
 
-    It is a ``MelodyModel``, and has no weights to learn.
+    It is a ``MelodyModel``, and has no weights to learn. As fitted, it has only long-term memory.
+    Given both memories, it averages their distributions.
     """
 
     # The share of its probability that a symbol keeps at a length other than the one counted.
@@ -64,6 +76,7 @@ class MelodyPPM:
     _ESCAPE_TO_ORDER_0 = 1.0
 
     def __init__(self, lines: Sequence[Line], max_order: int):
+        self._memory: Memory = "long"
         self._pieces = [event_codes(each) for each in lines]
         given = np.concatenate([self._given(each) for each in lines])
         self._counts = SequenceCounts(self._pieces, max_order, given=given)
@@ -73,30 +86,50 @@ class MelodyPPM:
     def fit(cls, lines: Sequence[Line], *, max_order: int, pretrained: bool = True) -> Self:
         return cls(lines, max_order)
 
+    def with_memory(self, memory: Memory) -> Self:
+        other = copy(self)
+        other._memory = memory
+        return other
+
     def predict_rhythms(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
-        blocks = []
-        for start in range(first, len(line), _BLOCK_EVENTS):
-            counts = self._continuations(line[: start + _BLOCK_EVENTS], order, start)
+        def distributions(counts: Continuations, _lengths: Ints) -> Floats:
             blended = blend(counts, self._escapes(order))
             symbol, length = np.divmod(counts.symbol, _LENGTHS)
             rhythm = rhythm_codes(length, symbol + REST == REST)
-            blocks.append(
-                _distributions(counts, rhythm, blended.mass, blended.escape_mass[0], alphabet)
-            )
-        return np.concatenate(blocks)
+            return _distributions(counts, rhythm, blended.mass, blended.escape_mass[0], alphabet)
+
+        return self._predict(line, order, first, distributions)
 
     def predict_symbols(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
-        blocks = []
-        for start in range(first, len(line), _BLOCK_EVENTS):
-            counts = self._continuations(line[: start + _BLOCK_EVENTS], order, start)
+        def distributions(counts: Continuations, lengths: Ints) -> Floats:
             blended = blend(counts, self._escapes(order))
             symbol, length = np.divmod(counts.symbol, _LENGTHS)
             symbol += REST
-            same_length = length == line.length[start + counts.context % counts.shape[-1]]
+            same_length = length == lengths[counts.context % counts.shape[-1]]
             mass = blended.mass * np.where(same_length, 1, self._OTHER_LENGTH) * (symbol != REST)
             escape_mass = blended.escape_mass[0] / self._distinct_lengths
-            blocks.append(_distributions(counts, symbol, mass, escape_mass, alphabet))
-        return np.concatenate(blocks)[line.symbol[first:] != REST]
+            return _distributions(counts, symbol, mass, escape_mass, alphabet)
+
+        return self._predict(line, order, first, distributions)[line.symbol[first:] != REST]
+
+    def _predict(
+        self,
+        line: Line,
+        order: int,
+        first: int,
+        distributions: Callable[[Continuations, Ints], Floats],
+    ) -> Floats:
+        """The mean over the memories of what ``distributions`` makes of counts and true lengths."""
+        blocks = []
+        for start in range(first, len(line), _BLOCK_EVENTS):
+            so_far, memories = line[: start + _BLOCK_EVENTS], []
+            if self._memory != "short":
+                memories.append(self._continuations(so_far, order, start))
+            if self._memory != "long":
+                memories.append(self._recent_continuations(so_far, order, start))
+            each = [distributions(counts, so_far.length[start:]) for counts in memories]
+            blocks.append(sum(each[1:], each[0]) / len(each))
+        return np.concatenate(blocks)
 
     def explain(self, line: Line, *, order: int, alphabet: Ints) -> Reasons:
         counts = self._continuations(line, order, len(line) - 1)
@@ -109,6 +142,13 @@ class MelodyPPM:
     def _continuations(self, line: Line, order: int, first: int) -> Continuations:
         codes = event_codes(line)
         return self._counts.continuations(codes, order, first=first, given=self._given(line))
+
+    def _recent_continuations(self, line: Line, order: int, first: int) -> Continuations:
+        start = max(0, first - order - RECENT_NOTES)
+        codes, place = event_codes(line), np.arange(start, len(line))
+        previous = scramble(np.where(place, codes[place - 1], START))
+        found = contexts(previous[None], place, order, given=scramble(self._given(line)[place]))
+        return recent_continuations(found, codes[None, start:], first - start)
 
     def _escapes(self, order: int) -> Floats:
         """The escape weight of each order, shaped for ``blend``."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 from musiclib.models.line import Line
+from musiclib.models.registry import Memory
 from musiclib.score.model import Floats, Ints
 
 
@@ -86,7 +87,10 @@ class MelodyModel(Protocol):
 
     @classmethod
     def fit(cls, lines: Sequence[Line], *, max_order: int, pretrained: bool = True) -> Self:
-        """Learn from these lines. Without ``pretrained``, any weights come from them alone."""
+        """Learn from these lines. Without ``pretrained``, a mixer is fitted to them too."""
+
+    def with_memory(self, memory: Memory) -> "MelodyModel":
+        """The same counts, used with long-term memory, short-term memory or both."""
 
     def predict_rhythms(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
         """The distribution (events, alphabet) of ``line.rhythm`` at each event from ``first``."""

@@ -5,7 +5,7 @@ This module imports no model until one is fitted, so that a command's help is qu
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 from musiclib.errors import MusiclibError
 
@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from musiclib.models.protocol import MelodyModel
 
 MAX_ORDER = 12
+
+# What a model remembers: the training music, the piece so far, or both.
+Memory = Literal["both", "long", "short"]
+MEMORIES: tuple[Memory, ...] = get_args(Memory)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,11 @@ class ModelInfo:
         """Whether it learns and writes every voice. Such a model cannot continue a tune."""
         return self.melody_model is not None
 
+    @property
+    def usual_order(self) -> int:
+        """The order for a piece that cannot be used to choose one."""
+        return self.best_orders[len(self.best_orders) // 2]
+
     def load(self) -> "type[MelodyModel]":
         """Import the model's class."""
         return resolve_name(self.implementation)
@@ -75,6 +84,14 @@ MODELS = {
             best_orders=(0, 1, 2, 3, 4),
         ),
         ModelInfo(
+            "neural",
+            "musiclib.models.neural.model:NeuralModel",
+            "The viewpoints, with a network that has learned from thousands of folk tunes.",
+            "The order limits only the viewpoints: the network reads far back at any order, so "
+            "even order 0 predicts well.",
+            follows_key=True,
+        ),
+        ModelInfo(
             "chords",
             "musiclib.models.ppm:ChordPPM",
             "The plain model on every voice at once.",
@@ -84,10 +101,23 @@ MODELS = {
 }
 MELODY_MODELS = tuple(name for name, each in MODELS.items() if not each.polyphonic)
 DEFAULT_MODEL = "viewpoints"
+SURPRISE_MODEL = "neural"  # it predicts best
+
+# Models for comparison, which Python calls take by name but no page or command offers.
+CONTROLS = {
+    "network": ModelInfo(
+        "network",
+        "musiclib.models.neural.model:NetworkAlone",
+        "The neural model's network alone. Its pitches ignore the training music and the key.",
+        follows_key=True,
+    )
+}
 
 
 def model_info(name: str, *, melody_only: bool = False) -> ModelInfo:
     """The registry's entry for a name, which with ``melody_only`` must not be polyphonic."""
+    if name in CONTROLS:
+        return CONTROLS[name]
     names = [each.name for each in MODELS.values() if not (melody_only and each.polyphonic)]
     if name not in names:
         raise MusiclibError(f"The model must be {', '.join(names[:-1])} or {names[-1]}.")

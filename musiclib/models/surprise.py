@@ -1,17 +1,13 @@
 """Each note's probability, information content and entropy under a fitted model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from musiclib.models.jobs import with_checkpoints
-from musiclib.models.line import Line, shift_to_c
+from musiclib.models.keys import key_views
+from musiclib.models.line import Line
 from musiclib.models.protocol import MelodyModel
-from musiclib.score.image.columns import REST
-from musiclib.score.key import KEYS
 from musiclib.score.model import Floats, Ints
-
-_LEAST_KEY_SHARE = 0.05  # of the likeliest key's probability; less likely keys are left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,28 +72,9 @@ def pitch_surprise(
     -------
     Surprise
     """
-    events = np.flatnonzero(line.symbol != REST)
-    pitch = line.symbol[events]
-    if key_probabilities is None:
-        keys, weights = [line.key], np.ones((len(pitch), 1))
-        centres = np.full(len(pitch), np.median(pitch))
-    else:
-        least = _LEAST_KEY_SHARE * key_probabilities.max(axis=1, keepdims=True)
-        keys, weights = list(KEYS), key_probabilities * (key_probabilities >= least)
-        mean_so_far = np.cumsum(pitch)[:-1] / np.arange(1, len(pitch))
-        centres = np.append(np.median(alphabet), mean_so_far)
-
+    pitch = line.note_symbols
     mixed = np.zeros((len(pitch), len(alphabet)))
-    for key, weight in zip(keys, weights.T, strict=True):
-        shifts = shift_to_c(key, centres) * to_c
-        for shift in with_checkpoints(np.unique(shifts[weight > 0]).tolist()):
-            notes = np.flatnonzero((shifts == shift) & (weight > 0))
-            so_far = replace(line[: events[notes[-1]] + 1], key=key)
-            predicted = model.predict_symbols(
-                so_far.in_c(shift) if to_c else so_far,
-                order=order,
-                alphabet=alphabet + shift,
-                first=int(events[notes[0]]),
-            )
-            mixed[notes] += weight[notes, None] * predicted[notes - notes[0]]
+    for view in key_views(line, key_probabilities, to_c=to_c, first_centre=np.median(alphabet)):
+        predicted = view.predict_symbols(model, order, alphabet + view.shift)
+        mixed[view.notes] += view.weights[:, None] * predicted
     return Surprise(alphabet, mixed / mixed.sum(axis=1, keepdims=True), pitch)

@@ -74,7 +74,8 @@ def test_random_pitches_score_close_to_chance(model):
         Score.from_notes((at, 1, pitch) for at, pitch in enumerate(random.integers(60, 72, 40)))
         for _ in range(40)
     ]
-    assert -0.07 < evaluate(noise, model=model, folds=4).pitch_bits - np.log2(12) < 0.15
+    most = 0.5 if model == "neural" else 0.15  # a few tunes cannot make it forget folk music
+    assert -0.07 < evaluate(noise, model=model, folds=4).pitch_bits - np.log2(12) < most
 
 
 def test_the_chorales_are_predicted_better_than_by_idyom(data):
@@ -106,7 +107,7 @@ def test_two_pieces_of_one_note_are_enough(model, pitches):
         (1, {}, "two pieces"),
         (3, {"folds": 1}, "2 folds"),
         (3, {"order": 13}, "0 to 12"),
-        (3, {"model": "chords"}, "viewpoints or plain"),
+        (3, {"model": "chords"}, "viewpoints, plain or neural"),
     ],
 )
 def test_what_cannot_be_evaluated_is_refused(pieces, options, cause):

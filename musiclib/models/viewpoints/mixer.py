@@ -7,6 +7,7 @@ the experts say about a candidate only together.
 
 import io
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Self
@@ -23,7 +24,7 @@ TrainingBatch = tuple[Predictions, Ints]  # and the index of each note's target 
 
 MIXERS_FILE = PACKAGE_DATA / "markov_mixers.npz"
 
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 _HIDDEN_UNITS = 16
 _MINIBATCH_NOTES = 128
 _LEARNING_RATE = 0.005
@@ -51,15 +52,18 @@ class ExpertMixer:
     usual_confidence: Array
 
     @classmethod
-    def fit(cls, batches: Sequence[TrainingBatch], *, epochs: int = 6) -> Self:
-        """Minimise cross-entropy with Adam (Kingma and Ba 2015).
+    def fit(cls, batches: Sequence[TrainingBatch], first: Array, *, epochs: int = 6) -> Self:
+        """A mixer trained from these ``first`` weights (experts) for the log-linear mix."""
+        usual = np.concatenate([each.confidence for each, _ in batches]).mean(axis=0)
+        return cls(_first_weights(first), usual).trained(batches, epochs=epochs)
+
+    def trained(self, batches: Sequence[TrainingBatch], *, epochs: int) -> Self:
+        """A copy that has minimised cross-entropy with Adam (Kingma and Ba 2015).
 
         The predictions must be of notes that the long-term memories never counted. Each batch
         may have an alphabet of its own.
         """
-        usual = np.concatenate([each.confidence for each, _ in batches]).mean(axis=0)
-        random = np.random.default_rng(0)
-        mixer = cls(_first_weights(len(usual), random), usual)
+        mixer, random = deepcopy(self), np.random.default_rng(0)
         steps = [each for _ in range(epochs) for each in _minibatches(batches, random)]
         means = [np.zeros_like(each) for each in mixer.weights]
         squares = [np.zeros_like(each) for each in mixer.weights]
@@ -130,15 +134,16 @@ def pack_mixers(mixers: Mapping[str, ExpertMixer]) -> bytes:
 
 @cache
 def shipped_mixer(name: str) -> ExpertMixer:
-    """The ``pitch`` or ``rhythm`` mixer that composes, made by ``training/markov_mixers.py``."""
+    """A mixer that ``training/markov_mixers.py`` made, such as ``"rhythm both"``."""
     with np.load(MIXERS_FILE) as arrays:
         weights = Weights(*(arrays[f"{name}.{field}"] for field in Weights._fields))
         return ExpertMixer(weights, arrays[f"{name}.usual_confidence"])
 
 
-def _first_weights(experts: int, random: np.random.Generator) -> Weights:
+def _first_weights(expert: Array) -> Weights:
+    experts, random = len(expert), np.random.default_rng(0)
     return Weights(
-        np.full(experts, 1.5 / experts, np.float32),
+        expert,
         np.zeros((experts, 3), np.float32),
         0.1 * random.standard_normal((_HIDDEN_UNITS, experts), np.float32),
         np.zeros((3 * experts, _HIDDEN_UNITS), np.float32),

@@ -150,15 +150,6 @@ class ViewpointSystem:
         found = self.contexts(recent, order)
         return recent_continuations(found, self._symbols(recent), notes.start - start)
 
-    def predict(
-        self, table: CountTable, piece: FeatureTable, notes: slice, order: int, alphabet: Ints
-    ) -> Predictions:
-        """The predictions of every long-term memory, then those of every short-term one."""
-        memories = self.long_term(table, piece, notes, order), self.short_term(piece, notes, order)
-        return Predictions.join(
-            [self.distributions(m, piece[notes], alphabet) for m in memories], axis=1
-        )
-
     def distributions(
         self, counts: Continuations, notes: FeatureTable, alphabet: Ints
     ) -> Predictions:

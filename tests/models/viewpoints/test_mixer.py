@@ -7,7 +7,7 @@ from musiclib.models.viewpoints.system import Predictions
 
 def test_the_mixer_follows_the_true_gradient():
     random = np.random.default_rng(0)
-    shipped = shipped_mixer("rhythm")
+    shipped = shipped_mixer("rhythm both")
     weights = Weights(*(each.astype(float) for each in shipped.weights))
     mixer, experts = ExpertMixer(weights, shipped.usual_confidence), len(weights.expert)
     predictions = Predictions(random.normal(size=(6, experts, 5)), random.random((6, experts, 3)))

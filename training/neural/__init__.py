@@ -1,0 +1,1 @@
+"""Training the neural model: ``python -m training.neural``."""
