@@ -14,6 +14,8 @@ _COMMANDS = (
     "convert",
     "generate",
     "evaluate",
+    "surprise",
+    "train",
     "corpus",
     "harmony",
     "harmonize",

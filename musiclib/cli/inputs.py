@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import click
@@ -12,21 +13,32 @@ if TYPE_CHECKING:
     from musiclib.score.model import Score
 
 
+def named_scores(paths: Sequence[str], errors: list[MusiclibError]) -> "list[tuple[str, Score]]":
+    """The pieces in these files, folders, saved styles and built-in sets, in order.
+
+    Each comes after the name of its file or set. What cannot be read is added to ``errors``.
+    """
+    from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
+    from musiclib.models.pieces import read_named
+
+    named: list[tuple[str, Score]] = []
+    for are_sets, run in groupby(paths, lambda p: p in BUILTIN_SETS and not os.path.lexists(p)):
+        if are_sets:
+            named += [(name, score) for name in run for score in builtin_set(name)]
+        else:
+            named += read_named(run, progress=True, on_error=errors.append)
+    return named
+
+
 def training_scores(paths: Sequence[str]) -> "list[Score]":
-    """The pieces in these files, folders and built-in sets; with no paths, the default set.
+    """The pieces that ``named_scores`` finds; with no paths, those of the default set.
 
     A file that cannot be read is named on standard error, and the rest go on.
     """
-    from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, builtin_set
-    from musiclib.score.io.batch import read_scores
+    from musiclib.corpus.builtin import DEFAULT_SET
 
-    paths = paths or [DEFAULT_SET]
-    sets = [path for path in paths if path in BUILTIN_SETS and not os.path.lexists(path)]
     errors: list[MusiclibError] = []
-    scores = [score for name in sets for score in builtin_set(name)]
-    scores += read_scores(
-        [p for p in paths if p not in sets], progress=True, on_error=errors.append
-    )
+    scores = [score for _, score in named_scores(paths or [DEFAULT_SET], errors)]
     for error in errors if scores else errors[:-1]:
         click.echo(error, err=True)
     if not scores:

@@ -1,25 +1,69 @@
 """The pieces that a model learns from or is tested on."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
+from musiclib.models.style_file import is_style_name, read_style
 from musiclib.score.model import Score
 
 Music = Score | StrPath | Iterable[Score | StrPath]
+OnError = Callable[[MusiclibError], object]
+
+
+def as_items(music: Music) -> list[Score | StrPath]:
+    """One score or path, or many, as a list."""
+    return [music] if isinstance(music, Score | str | os.PathLike) else list(music)
+
+
+def read_named(
+    music: Music, *, progress: bool = False, on_error: OnError | None = None
+) -> Iterator[tuple[str, Score]]:
+    """Each piece in some scores, files, folders and saved styles, or in just one.
+
+    They keep their order, and each comes after the name of its file. ``progress`` and
+    ``on_error`` are as for ``read_scores``.
+    """
+    from musiclib.score.io.read import readable
+
+    for name, pieces in _sources(music, progress):
+        if not isinstance(pieces, MusiclibError):
+            yield from ((name, each) for each in readable(pieces, on_error))
+        elif on_error:
+            on_error(pieces)
+        else:
+            raise pieces
+
+
+def _sources(
+    music: Music, progress: bool
+) -> Iterator[tuple[str, Sequence[Score | MusiclibError] | MusiclibError]]:
+    from musiclib.score.io.batch import read_files
+
+    runs: Iterable[tuple[str, Any]] = groupby(as_items(music), _kind)
+    for kind, run in runs:
+        if kind == "score":
+            yield "", list(run)
+        elif kind == "file":  # those that come together are read in parallel
+            yield from read_files(list(run), progress=progress)
+        else:
+            for path in run:
+                try:
+                    yield os.fspath(path), read_style(path)
+                except MusiclibError as error:
+                    yield os.fspath(path), error
+
+
+def _kind(item: Score | StrPath) -> str:
+    return "score" if isinstance(item, Score) else "style" if is_style_name(item) else "file"
 
 
 def as_pieces(music: Music, *, part: int | None = None) -> list[Score]:
-    """The pieces in some scores, files and folders, or in just one, that have notes in ``part``."""
-    scores: list[Score] = []
-    for item in [music] if isinstance(music, Score | str | os.PathLike) else music:
-        if isinstance(item, Score):
-            scores.append(item)
-        else:
-            from musiclib.score.io.batch import read_scores
-
-            scores += read_scores([item])
+    """The pieces that ``read_named`` finds and that have notes, in ``part`` if one is given."""
+    scores = [score for _, score in read_named(music)]
     pieces = [each for each in scores if len(each) and (part is None or part in each.part)]
     if scores and not pieces and part is not None:
         most = max(len(each.part_names) for each in scores)
