@@ -1,17 +1,13 @@
-"""The Score page: a piece as a picture, as sheet music and as sound."""
+"""The Score page: a piece as a picture, as sheet music and as sound, and where it surprises."""
 
 import streamlit as st
 
 from musiclib.ui import widgets
 from musiclib.ui.music import downloads, score_player, sheet_music
 from musiclib.ui.page import open_page, problems
-from musiclib.ui.pieces import (
-    choose_piece,
-    chosen_voices,
-    piece_score,
-    say_if_private,
-)
-from musiclib.ui.score import ScoreLink, choose_key_and_part, how_chosen, view_of
+from musiclib.ui.pieces import choose_piece, chosen_voices, piece_score, say_if_private
+from musiclib.ui.score.link import ScoreLink
+from musiclib.ui.score.view import choose_key_and_part, how_chosen, view_of
 
 link = open_page(
     "Songs as images",
@@ -20,28 +16,38 @@ link = open_page(
     ScoreLink,
 )
 piece = choose_piece(on_upload=link.show_upload_whole)
-score, polyphonic = piece_score(piece), link.voices.value
+score, polyphonic = piece_score(piece), link.polyphonic
 
 picture = st.container()
 controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+below = st.container()
 with controls:
     choose_key_and_part(piece)
+    widgets.toggle(link.surprise, "Surprise")
     widgets.toggle(link.voices, "Every voice")
     widgets.toggle(link.fold, "Fold to two octaves")
 
 with picture, problems():
     view = view_of(piece, polyphonic=polyphonic, fold=link.fold.value)
-    score_player(view.score, key="score", polyphonic=polyphonic, accompaniment=view.accompaniment)
-    colours = (
-        "Light blue notes are struck, dark green ones held, and rests are red."
-        if polyphonic
-        else f"The melody is blue, with red rests, and other notes are grey. {how_chosen(piece)}"
-    )
-    st.caption(f"**{score.key}**, {score.meter}, shown in {view.score.key}. {colours}")
-    say_if_private([piece])
     with controls:
         shown = "every voice" if polyphonic else "the melody alone"
         downloads(view.score, f"what is shown: {shown}, in {view.score.key}", polyphonic=polyphonic)
+    if link.surprise.value:
+        from musiclib.ui.score.surprise import show_surprise  # and only then the models
 
-st.subheader("The first bars, in the piece's own key", anchor=False)
-sheet_music(chosen_voices(piece).first_sounding_bars(8))
+        show_surprise(piece, view, link, below=below)
+    else:
+        score_player(
+            view.score, key="score", polyphonic=polyphonic, accompaniment=view.accompaniment
+        )
+        colours = (
+            "Light blue notes are struck, dark green ones held, and rests are red."
+            if polyphonic
+            else f"The melody is blue, rests are red, and other notes grey. {how_chosen(piece)}"
+        )
+        st.caption(f"**{score.key}**, {score.meter}, shown in {view.score.key}. {colours}")
+        say_if_private([piece])
+
+if not link.surprise.value:
+    st.subheader("The first bars, in the piece's own key", anchor=False)
+    sheet_music(chosen_voices(piece).first_sounding_bars(8))

@@ -15,12 +15,17 @@ _ACCOMPANIMENT = (62, 68, 82)
 
 
 def song_picture(
-    image: SongImage, *, column_colours: NDArray | None = None, accompaniment: Score | None = None
+    image: SongImage,
+    *,
+    column_colours: NDArray | None = None,
+    accompaniment: Score | None = None,
+    shaded: bool = True,
 ) -> Picture:
     """The image lightened, with the Cs ruled and the rests on a row of their own.
 
     ``column_colours`` (columns, 3) replaces the blue of each column's notes. The notes of an
-    ``accompaniment`` are drawn dimly, in the columns during which they sound.
+    ``accompaniment`` are drawn dimly, in the columns during which they sound. Unless it is
+    ``shaded``, short notes are as bright as long ones.
     """
     level, channel = image.pixels.max(axis=2), image.pixels.argmax(axis=2)
     edges = image.edges_quarters
@@ -44,7 +49,7 @@ def song_picture(
     colours = _SCREEN_COLOURS[channel[row, column]]
     if column_colours is not None:
         colours = np.where(is_rest[:, None], colours, column_colours[column])
-    brightness = np.interp(level[row, column], (DIMMEST + 24, 215), (0.68, 1))
+    brightness = np.interp(level[row, column], (DIMMEST + 24, 215), (0.68 if shaded else 1, 1))
     pixels[np.where(is_rest, -1, top_row + row), column] = colours * brightness[:, None]
     named = (0, 4, 7) if len(pitches) <= 48 else (0,)
     labels = {i: pitch_name(p) for i, p in enumerate(pitches.tolist()) if p % 12 in named}

@@ -8,6 +8,7 @@ import streamlit as st
 from musiclib.corpus.builtin import builtin_piece
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
+from musiclib.models.style_file import is_style_name, parse_style
 from musiclib.score.io.read import parse_scores
 from musiclib.score.melody import MelodyChoice, find_melody, find_top_line
 from musiclib.score.model import Score
@@ -63,15 +64,18 @@ def piece_uploader(label: str, *, key: str, keep: Callable[[Piece, bool], object
         keep(piece, is_first)
         return piece
 
-    tip = f"{SCORE_KINDS}, or a zip of them. {PRIVACY}"
+    tip = f"{SCORE_KINDS}, a zip of them, or a saved style. {PRIVACY}"
     uploader(label, key=key, read=_read, keep=add, remove=me.remove_pieces, help=tip)
 
 
 def _read(upload: Upload, _progress: Progress) -> Iterator[tuple[Score, bool] | MusiclibError]:
-    """Each score in a file, and whether the file is a picture."""
+    """Each score in a file or a saved style, and whether the file is a picture."""
     content = upload.content()
     errors: list[MusiclibError] = []
-    scores = parse_scores(content, upload.name, limits=PAGE_LIMITS, on_error=errors.append)
+    if is_style_name(upload.name):
+        scores = parse_style(content, upload.name, limits=PAGE_LIMITS)
+    else:
+        scores = parse_scores(content, upload.name, limits=PAGE_LIMITS, on_error=errors.append)
     yield from ((score, content.startswith(b"\x89PNG")) for score in scores)
     yield from errors
 

@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import choose, loudness, settle
+from musiclib.corpus.builtin import builtin_piece
+from musiclib.models.style_file import style_bytes
 from tests.browser.actions import (
     abc,
     download,
@@ -10,6 +12,7 @@ from tests.browser.actions import (
     go_to,
     open_menu,
     picture,
+    press,
     selection,
     upload,
 )
@@ -107,3 +110,26 @@ def test_the_player_seeks_by_click_and_key_and_loops(visit):
     expect(strip).not_to_have_attribute("aria-valuenow", column)
     expect(audio).to_have_js_property("loop", True)
     expect(audio).to_have_js_property("paused", False)
+
+
+def test_surprise_is_shown_asked_about_and_linked_to(visit):
+    page = visit("/score")
+    upload(page, abc("Wrong note", "CCGG|AAG2|FFEE|DDC2|CCGG|AAG2|FF^AE|DDC2-|C4|"))
+    plain_picture = picture(page)
+    page.get_by_text("Surprise", exact=True).click()
+    settle(page)
+    assert picture(page).height > plain_picture.height
+    press(page, "bar 7, beat 3")
+    expect(page.get_by_text("A#4 at bar 7, beat 3 had probability")).to_be_visible()
+    expect(page.get_by_text("The likeliest were E4")).to_be_visible()
+    assert download(page, "CSV")[1].count(b"\n") == 29
+    assert "column=24" in page.url
+
+
+def test_a_saved_style_is_uploaded_as_the_listener_and_ranked(visit):
+    page = visit("/score?surprise=true&music=jigs&whose=true")
+    expect(page.get_by_text("The nearest is Bach chorales")).to_be_visible()
+    style = style_bytes([builtin_piece("Bach: Chorale, BWV 66.6").transposed(2)])
+    upload(page, file("mine.npz", style), label="your own scores")
+    expect(page.get_by_text("The nearest is Your training music")).to_be_visible()
+    expect(page.get_by_text("does not carry your uploads")).to_be_visible()

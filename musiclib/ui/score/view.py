@@ -1,33 +1,17 @@
-"""The parts of the Score page: its settings, a piece's corrections, and what is drawn of it."""
+"""A piece's corrections, and what is drawn of it."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from musiclib.score.image.song import song_image
-from musiclib.score.melody import MelodyChoice, top_line, without_long_rests
+from musiclib.score.melody import MelodyChoice, without_long_rests
 from musiclib.score.model import EPSILON_QUARTERS, Score
 from musiclib.score.theory import ALL_KEYS, Key
 from musiclib.ui import widgets
 from musiclib.ui.page import plain, remember
 from musiclib.ui.pieces import chosen_melody, chosen_voices, piece_score
-from musiclib.ui.state.parameters import Flag, Link
 from musiclib.ui.state.pieces import Part, Piece
-from musiclib.ui.state.visitor import Visitor
-
-
-class ScoreLink(Link):
-    """The piece, with its corrections, and the form of its picture."""
-
-    def __init__(self, visitor: Visitor) -> None:
-        self.piece = visitor.piece
-        self.voices = Flag("voices", False)
-        self.fold = Flag("fold", False)
-
-    def show_upload_whole(self, piece: Piece) -> None:
-        """A picture of every voice is shown as one."""
-        if piece.is_picture and piece.upload:
-            self.voices.set(len(top_line(piece.upload)) < len(piece.upload))
 
 
 @dataclass(frozen=True)
