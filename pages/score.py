@@ -6,7 +6,7 @@ from musiclib.ui import widgets
 from musiclib.ui.music import downloads, score_player, sheet_music
 from musiclib.ui.page import open_page, problems
 from musiclib.ui.pieces import choose_piece, chosen_voices, piece_score, say_if_private
-from musiclib.ui.score.link import ScoreLink
+from musiclib.ui.score import ScoreLink
 from musiclib.ui.score.view import choose_key_and_part, how_chosen, view_of
 
 link = open_page(
