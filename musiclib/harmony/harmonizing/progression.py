@@ -50,7 +50,10 @@ class Progression:
         self._pair_rules = {place: self._rules_for_pairs(place) for place in Place}
         self._clashes = {key: self._clash_table(key) for key in {step.key for step in steps}}
 
-        self.fit = self._learned_fit() - [self._misfit(index) for index in range(len(steps))]
+        self.fit = self._learned_fit() - [
+            self._note_costs(index) + self._scale_costs(index) + self._place_costs(index)
+            for index in range(len(steps))
+        ]
         self.fit[:, known:] -= 2 * _FORBIDDEN
         self.scores = self.fit.copy()
         if random:
@@ -96,7 +99,7 @@ class Progression:
             blocks.append(self._model.score(self._features.of_steps(steps))[margin:][:_BLOCK_STEPS])
         return np.concatenate(blocks)
 
-    def _misfit(self, index: int) -> Floats:
+    def _note_costs(self, index: int) -> Floats:
         """The cost of each chord at a step, for the notes that it leaves out or contradicts."""
         step, table = self._steps[index], self.table
         around = self._steps[max(0, index - 1) : index + 2]
@@ -112,7 +115,12 @@ class Progression:
                 later = (each.pitch for each in line[at + 1 :] if each.pitch != note.pitch)
                 falls = 0 < note.pitch - next(later, note.pitch) <= 2
                 cost += (role == SEVENTH) * (0 if falls else 6 if note == step.notes[0] else 0.5)
+        return cost
 
+    def _scale_costs(self, index: int) -> Floats:
+        """The cost of each chord at a step, for leaving the scale that the tune is in there."""
+        step, table = self._steps[index], self.table
+        cost = np.zeros(len(table))
         # A modal tune keeps its own sixth and seventh, though a cadence may take a leading tone.
         nearby = self._steps[max(0, index - _NEARBY_STEPS) : index + _NEARBY_STEPS]
         heard = {note.spelling for each in nearby for note in each.notes}
@@ -121,8 +129,20 @@ class Progression:
             if is_modal and not heard & {spelling - 7, spelling + 7}:
                 cost += 1.5 * self._clashes[step.key][spelling % 35]
 
+        # Bach borrows from the flat side in a modulation, which this tune must invite.
+        for flat in range(step.key.sharps - 4, step.key.sharps - 1):
+            if flat not in heard:
+                is_in_triad = table.role[:, (7 * flat - step.key.tonic) % 12] < SEVENTH
+                cost += 2.5 * is_in_triad * self._clashes[step.key][(flat + 7) % 35]
+        return cost
+
+    def _place_costs(self, index: int) -> Floats:
+        """The cost of each chord at a step, for being too weak to open or close on."""
+        step, table = self._steps[index], self.table
         is_stable = np.isin(table.kind, _CONSONANT_KINDS) & (table.inversion == 0)
-        cost += 1.5 * (np.isin(table.kind, _SOFT_SEVENTHS) & (table.degree != 2))
+        cost = 1.5 * (np.isin(table.kind, _SOFT_SEVENTHS) & (table.degree != 2))
+        # Bach's sevenths mostly pass between beats, where the training labels miss them.
+        cost -= 1.0 * (table.kind == KINDS.index("dominant seventh"))
         if step.place >= Place.CADENCE:
             cost += 6 * ~is_stable
         if step.place == Place.CADENCE:
@@ -130,7 +150,7 @@ class Progression:
         if step.place == Place.FINAL:
             cost += _FORBIDDEN / 2 * ~is_stable + 12 * (table.degree != 0)
         if index == self._first_downbeat:  # the key is to be heard at once
-            cost += 5 * (table.degree != 0) + 1.5 * ~is_stable
+            cost += 8 * (table.degree != 0) + 1.5 * ~is_stable
         elif index < self._first_downbeat:
             cost += 2 * ~np.isin(table.degree, (0, 7))
         return cost
@@ -150,7 +170,7 @@ class Progression:
         resolves = (table.bass == table.bass[:, None]) & (table.inversion == 0)
         rules = -_FORBIDDEN * (table.is_six_four[:, None] & ~resolves)
         if place == Place.FINAL:
-            rules += 6 * (in_root_position & (rise == 5))
+            rules += 8 * (in_root_position & (rise == 5)) - 3 * (table.bass == table.bass[:, None])
         if place >= Place.CADENCE:
             rules += 1.5 * (rise == 5) - 3 * (rise == 0)
         return rules

@@ -27,7 +27,7 @@ _REPEAT_COST, _MEMORY = 2.3, 0.985
 _PARALLEL_COST = 25.0
 _MOVE_WEIGHTS = (0.8, 0.8, 0.5)  # the chords' scores already speak for the bass
 _LEADING_KINDS = [KINDS.index(each) for each in KINDS if "diminished" in each]
-_LOWEST_TOP, _HIGHEST_TOP = 60, 79  # of the tune's median pitch, before it is thought of as moved
+_LOWEST_TOP, _HIGHEST_TOP = 59, 79  # of the tune's median pitch, before it is thought of as moved
 
 
 class Voicing(NamedTuple):
@@ -67,7 +67,7 @@ def choose_voicings(model: Model, steps: Sequence[Step], progression: Progressio
     for index, step in enumerate(steps):
         options = _options(model, step, octaves[index], progression, shortlists[index])
         costs = (options.cost - progression.scores[index, options.chord])[None]
-        if step.place < Place.PENULTIMATE:
+        if step.place < Place.PENULTIMATE or index == len(steps) - 2:
             costs = costs + _REPEAT_COST * np.minimum(uses[:, family[options.chord]], 1)
         if beams:
             before, parents = beams[-1]
@@ -101,13 +101,18 @@ def _octaves_to_soprano(steps: Sequence[Step]) -> list[int]:
 
     The lower voices are spaced as if the tune were there, so a man's tune sounds among them.
     """
+
+    def octaves(part: Sequence[Step], moved: int, slack: int) -> int:
+        middle = np.median([step.pitch for step in part]) + moved
+        up = max(0, np.ceil((_LOWEST_TOP - slack - middle) / 12))
+        return moved + 12 * int(up - max(0, np.ceil((middle - _HIGHEST_TOP - slack) / 12)))
+
+    overall = octaves(steps, 0, 0)
     moves: list[int] = []
     for index, step in enumerate(steps):
         if step.place >= Place.CADENCE or index == len(steps) - 1:
-            middle = np.median([each.pitch for each in steps[len(moves) : index + 1]])
-            octaves = max(0, np.ceil((_LOWEST_TOP - 2 - middle) / 12))
-            octaves -= max(0, np.ceil((middle - _HIGHEST_TOP) / 12))
-            moves += [12 * int(octaves)] * (index + 1 - len(moves))
+            phrase = steps[len(moves) : index + 1]
+            moves += [octaves(phrase, overall, 4)] * len(phrase)
     return moves
 
 
@@ -124,8 +129,11 @@ def _options(
     cost += 0.6 * model.gap_cost[voices, gaps.clip(0, WIDEST)].sum(axis=1)
     cost += 3 * (gaps[:, 0] > 12)
     lowest = min(note.pitch for note in step.notes)
-    for crossed in (pitch[:, 0] - lowest - max(octave, 0), pitch[:, 2] - lowest):
-        cost += (crossed > 0) * (8 + crossed)
+    # Under a tune at the very foot of its range, the alto has no room and may cross.
+    top = lowest + max(octave, 0)
+    crossing_cost = 8 if top > RANGES["Alto"].start + 2 else 1.5
+    cost += (pitch[:, 0] > top) * (crossing_cost + (pitch[:, 0] - top) / 2)
+    cost += (pitch[:, 2] > lowest) * (8 + pitch[:, 2] - lowest)
     chord = np.repeat(shortlist, [len(each[0]) for each in found])
     return _Options(chord, pitch, spelling, role, leads, cost)
 
