@@ -2,22 +2,36 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from musiclib.errors import MusiclibError
-from musiclib.generation.constraints.chords import ChordRules
-from musiclib.generation.constraints.frame import Frame
-from musiclib.generation.constraints.melody import MelodyRules
-from musiclib.generation.constraints.protocol import Rules
-from musiclib.generation.opening import Opening
+from musiclib.generation.frame import Frame
+from musiclib.generation.opening import Opening, events_of, notes_of
+from musiclib.generation.planning import Gap, sampler_for
 from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.sampler import Sampler
+from musiclib.generation.sampler import Draft
+from musiclib.generation.shape.form import LEARNED_FORM
+from musiclib.generation.shape.templates import (
+    Template,
+    Wishes,
+    choose_template,
+    keeps_to_the_tonic,
+    tempo_for,
+)
 from musiclib.generation.tune import Tune
 from musiclib.models.jobs import Progress, reporting
-from musiclib.models.line import TICKS_PER_QUARTER
+from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c
 from musiclib.models.pieces import Music
-from musiclib.models.registry import DEFAULT_MODEL, model_info
-from musiclib.score.model import DEFAULT_TEMPO_BPM, BarRun, Score
+from musiclib.models.registry import DEFAULT_MODEL
+from musiclib.score.model import Score
+from musiclib.score.phrases import phrase_bars
 from musiclib.score.theory import Key, Meter
+
+_CENTRES = (
+    36,
+    90,
+)  # the middle of a tune's compass stays within these, wherever its training music lies
 
 
 def generate(
@@ -31,17 +45,19 @@ def generate(
     seed: int = DEFAULT_SEED,
     temperature: float = 1.0,
     max_copy: int | None = None,
-    tempo_bpm: float = DEFAULT_TEMPO_BPM,
+    tempo_bpm: float | None = None,
     opening: Score | str | None = None,
+    form: str = LEARNED_FORM,
+    texture: str | None = None,
     part: int | None = None,
 ) -> Score:
-    """Write a new tune in the style of some scores: whole bars that end on the tonic.
+    """Write a new tune in the style of some scores, with a shape that is learned from them.
 
     Parameters
     ----------
     scores : Score, path, or iterable of them
         The music to learn from.
-    model, order, bars, meter, key, seed, temperature, max_copy, tempo_bpm, opening
+    model, order, bars, meter, key, seed, temperature, max_copy, tempo_bpm, opening, form, texture
         As in ``Recipe``.
     part : int, optional
         Learn only this part of each score, counted from 0.
@@ -57,7 +73,20 @@ def generate(
     >>> tune.length_quarters, int(tune.pitch[-1]) % 12
     (12.0, 7)
     """
-    recipe = Recipe(model, order, bars, meter, key, seed, temperature, max_copy, tempo_bpm, opening)
+    recipe = Recipe(
+        model,
+        order,
+        bars,
+        meter,
+        key,
+        seed,
+        temperature,
+        max_copy,
+        tempo_bpm,
+        opening,
+        form,
+        texture,
+    )
     return compose(Repertoire(scores, max_order=order, part=part), recipe).score
 
 
@@ -88,11 +117,7 @@ def compose(repertoire: Repertoire, recipe: Recipe, *, progress: Progress | None
     >>> tune.bars, str(tune.score.meter), str(tune.score.key)
     (4, '6/8', 'D major')
     """
-    if recipe.order > repertoire.max_order:
-        raise MusiclibError(
-            f"This repertoire counts up to order {repertoire.max_order}; ask for no more than "
-            "that, or give it a higher max_order."
-        )
+    repertoire.check_order(recipe.order)
     with reporting(progress) as advance:
         return _compose(repertoire, recipe, advance)
 
@@ -100,70 +125,101 @@ def compose(repertoire: Repertoire, recipe: Recipe, *, progress: Progress | None
 def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
     given = recipe.opening_score
     opening = None if given is None else Opening.of(given)
-    key = Key.parse(recipe.key or (opening.key if opening else Key(0, repertoire.usual_mode)))
-    meter = Meter.parse(recipe.meter or (opening and opening.meter) or repertoire.usual_meter)
-    repertoire = repertoire.for_mode(key.mode)
-    fitted = repertoire.fitted(recipe.model, key.mode)
+    key = Key.parse(recipe.key) if recipe.key else opening.key if opening else None
+    if key is None and recipe.is_unaided:
+        key = Key(0, repertoire.usual_mode)
+    if key:
+        repertoire = repertoire.for_mode(key.mode)
+    wishes = _wishes(repertoire, recipe, key, opening)
+    # The order has no part in this choice, so that moving it changes the notes and not the plan.
+    template = choose_template(repertoire.templates, wishes, np.random.default_rng(recipe.seed))
+    key = key or template.frame.key
+    frame = _frame(template, recipe, wishes, key)
+    lenders = repertoire.templates if recipe.is_unaided else [template]
 
-    rules: Rules
-    if model_info(recipe.model).polyphonic:
-        index = repertoire.voice_runs if recipe.max_copy else repertoire.melody_runs
-        rules = ChordRules(repertoire.chord_book(key.mode), index, key, recipe.max_copy)
-    else:
-        index = repertoire.melody_runs
-        start = opening.melody if opening else None
-        rules = MelodyRules(fitted.lines, index, key, recipe.max_copy, start)
-
-    known_lengths = frozenset((fitted.rhythms // 2).tolist())
-    frame = Frame(meter, recipe.bars or DEFAULT_BARS, Key(0, key.mode), known_lengths)
+    final = frame.key.tonic if wishes.ends_on_tonic or not template.has_cadence else None
     if opening:
-        frame = opening.fit_frame(frame, recipe.bars)
-    symbols, lengths = opening.events(frame, rules.shift) if opening else ([], [])
-    start_quarters = sum(lengths) / TICKS_PER_QUARTER
-
-    # Where voices meet or drop out, a written part strays from the voices that the rules limit,
-    # so a finished draft can still break the copy limit.
-    sampler = Sampler(fitted, rules, frame, recipe)
-    for draft in sampler.drafts(symbols, lengths, advance):
-        line = frame.line(*draft)
-        new = line[len(symbols) :]
-        score = rules.score(new.symbol, new.length / TICKS_PER_QUARTER)
-        if opening:
-            later = [(onset + start_quarters, length, p) for onset, length, p in score.notes()]
-            score = Score.from_notes([*opening.melody.notes(), *later])
-        tune = Tune(
-            score=_titled(score, frame, key, recipe),
-            recipe=recipe,
-            bars=frame.bars,
-            opening_quarters=start_quarters,
-            given_columns=len(symbols),
-            repertoire=repertoire,
-            line=line,
-            sampler=sampler,
-            index=index,
+        shift = -int(shift_to_c(key, np.median(opening.melody.pitch)))
+        before = events_of(opening.melody, 0, opening.end(frame), shift)
+        gap = Gap(frame, shift, frame.end, before, final=final)
+    else:
+        gap = Gap(
+            frame, _sounding_shift(lenders, repertoire.templates, key), frame.end, final=final
         )
-        if not recipe.max_copy or _longest_copy(tune) <= recipe.max_copy:
-            return tune
-    raise MusiclibError(
-        f"No tune was found that ends on the tonic within a copy limit of {recipe.max_copy}; "
-        "allow a longer copy, ask for fewer bars, or train on less music."
+
+    sampler = sampler_for(repertoire, recipe, template, gap)
+    random = np.random.default_rng([recipe.seed, recipe.order])
+    draft = sampler.fill(Draft.of(gap.before), gap.stop, random, advance)
+    if draft is None:
+        raise MusiclibError(
+            f"No tune was found that reaches its ending within a copy limit of {recipe.max_copy}; "
+            "allow a longer copy, ask for fewer bars, or train on less music."
+        )
+    events = draft.events()
+    melody = Score.from_notes(
+        [*(opening.melody.notes() if opening else []), *notes_of(events, gap.start, gap.shift)],
+        title=f"Markov tune ({recipe.model}, order {recipe.order}, seed {recipe.seed})",
+        meter=frame.meter,
+        pickup_quarters=frame.pickup / TICKS_PER_QUARTER,
+        key=key,
+    )
+    tempo = tempo_for(lenders, frame.meter) if recipe.tempo_bpm is None else recipe.tempo_bpm
+    melody = replace(melody, signature_sharps=key.sharps).at_tempo(tempo)
+    return Tune(
+        score=harmonized(melody, recipe),
+        melody=melody,
+        recipe=recipe,
+        template=None if recipe.is_unaided else template.piece,
+        repertoire=repertoire,
+        events=events,
+        gap=gap,
+        sampler=sampler,
     )
 
 
-def _longest_copy(tune: Tune) -> int:
-    """The longest copied run in the top line, or in any part of several."""
-    score = tune.score
-    parts = set(score.part.tolist()) if score.part.any() else set()
-    runs = tune.runs + [run for p in parts for run in tune.index.runs(score.pitch[score.part == p])]
-    return max(map(len, runs), default=1)
+def harmonized(melody: Score, recipe: Recipe) -> Score:
+    """The melody with the other parts that the recipe asks for, if any."""
+    if not recipe.harmony:
+        return melody
+    from musiclib.harmony.harmonizing import harmonize  # slow to import, and often not needed
+
+    return harmonize(melody, texture=recipe.harmony).score
 
 
-def _titled(notes: Score, frame: Frame, key: Key, recipe: Recipe) -> Score:
-    """The notes with the tune's title, bars, key and tempo."""
-    return replace(
-        notes,
-        title=f"Markov tune ({recipe.model}, order {recipe.order}, seed {recipe.seed})",
-        bar_runs=(BarRun(-frame.missing / TICKS_PER_QUARTER, frame.meter),),
-        signature_sharps=key.sharps,
-        known_key=key,
-    ).at_tempo(recipe.tempo_bpm)
+def _wishes(
+    repertoire: Repertoire, recipe: Recipe, key: Key | None, opening: Opening | None
+) -> Wishes:
+    """What the recipe and the opening settle. The rest is the template's to decide."""
+    meter = Meter.parse(recipe.meter) if recipe.meter else opening.meter if opening else None
+    mode = key.mode if key else None
+    if opening and key:
+        meter = meter or repertoire.usual_meter
+        centre = np.median(opening.melody.pitch)
+        centre += shift_to_c(key, centre)
+        bars = opening.total_bars(meter, recipe.bars)
+        return Wishes(meter, bars, mode, opening.pickup(meter), float(centre), ends_on_tonic=True)
+    if recipe.is_unaided:
+        meter = meter or repertoire.usual_meter
+        return Wishes(meter, recipe.bars or DEFAULT_BARS, mode, pickup=0, ends_on_tonic=True)
+    return Wishes(meter, recipe.bars, mode, ends_on_tonic=keeps_to_the_tonic(repertoire.templates))
+
+
+def _frame(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Frame:
+    own = template.frame
+    meter = wishes.meter or own.meter
+    bars = wishes.bars or len(recipe.form_labels) * phrase_bars(meter) or template.natural_bars
+    pickup = own.pickup * (meter == own.meter) if wishes.pickup is None else wishes.pickup
+    return Frame(meter, bars, key.mode, pickup)
+
+
+def _sounding_shift(lenders: list[Template], style: list[Template], key: Key) -> int:
+    """The semitones from C up to ``key``, in the octave that best fits the style's compass."""
+    own = np.median([each.compass for each in lenders], axis=0)
+    usual = np.median([each.compass + each.sounding_shift for each in style], axis=0)
+    usual += np.clip(usual.mean(), *_CENTRES) - usual.mean()
+
+    def strain(shift: int) -> float:
+        """Too high is worse than too low."""
+        return max(usual[0] - own[0] - shift, 1.3 * (own[1] + shift - usual[1]))
+
+    return min((12 * octave - key.semitones_to_c for octave in range(-4, 4)), key=strain)

@@ -68,14 +68,14 @@ class CopyLimit:
     """For one tune, the rule that no run of more than ``limit`` notes is in the index."""
 
     def __init__(self, index: RunIndex, limit: int):
-        self._limit = limit
+        self.limit = limit
         self._next_intervals = cache(index.next_intervals)
 
     def forbidden(self, so_far: Ints) -> NDArray[np.bool_]:
         """For each MIDI pitch, whether playing it next would make a longer copied run."""
         forbidden = np.zeros(PITCHES, bool)
-        if len(so_far) >= self._limit:
-            steps = tuple(np.diff(so_far[-self._limit :]).tolist())
+        if len(so_far) >= self.limit:
+            steps = tuple(np.diff(so_far[-self.limit :]).tolist())
             pitches = so_far[-1] + self._next_intervals(steps)
             forbidden[pitches[(pitches >= 0) & (pitches < PITCHES)]] = True
         return forbidden

@@ -1,21 +1,27 @@
 """Why this note? What the model knew, and what it expected, at one column of a tune."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.generation.frame import Events
+from musiclib.generation.sampler import Draft
 from musiclib.generation.tune import Tune
 from musiclib.models.line import TICKS_PER_QUARTER
 from musiclib.models.protocol import Contribution
 from musiclib.score.image.columns import REST, as_fraction
-from musiclib.score.model import Floats
 
 _SHOWN_CANDIDATES = 8
 _LEAST_SHOWN_PROBABILITY = 0.005
 _SHOWN_CONTRIBUTIONS = 5
+_ROLES = {
+    "join": "a link to a repeat",
+    "approach": "the way into the last note",
+    "cadence": "the end of a phrase",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Explanation:
     name : str
         The column as it would be typed: ``G4:1/2`` is half a quarter note of G4.
     lengths, symbols : list of Candidate
-        The likeliest lengths, and the likeliest pitches or chords. A rest has no symbols.
+        The likeliest lengths, and the likeliest pitches. A rest has no symbols.
     orders : list of OrderCounts
         The back-off, from the longest context down.
     source_order : int
@@ -57,6 +63,8 @@ class Explanation:
         The titles of the pieces in which it does, and how often.
     contributions : list of Contribution
         For a model that mixes experts, those most in favour of the note.
+    plan : str
+        A sentence on what the plan asked for there, or nothing if the note was free.
     """
 
     name: str
@@ -66,6 +74,7 @@ class Explanation:
     source_order: int
     sources: list[tuple[str, int]]
     contributions: list[Contribution]
+    plan: str
 
 
 def explain(tune: Tune, column: int) -> Explanation:
@@ -75,7 +84,7 @@ def explain(tune: Tune, column: int) -> Explanation:
     ----------
     tune : Tune
     column : int
-        Counted from 0. It must come after any opening.
+        Counted from 0. It must come after any opening. In harmony, the melody's note is explained.
 
     Returns
     -------
@@ -88,22 +97,34 @@ def explain(tune: Tune, column: int) -> Explanation:
     >>> [each.order for each in explain(tune, 5).orders]
     [2, 1, 0]
     """
-    if not tune.given_columns <= column < len(tune.line):
+    event = tune.event_in(column)
+    if not tune.given_columns <= event < len(tune.events):
         raise MusiclibError(
-            f"The model chose columns {tune.given_columns} to {len(tune.line) - 1} of this tune."
+            f"The model chose columns {tune.first_new_column} to {len(tune.column_onsets) - 1} "
+            "of this tune."
         )
-    sampler, draft = tune.sampler, tune.line[: column + 1]
-    reasons = sampler.fitted.model.explain(
-        draft, order=tune.recipe.order, alphabet=sampler.alphabet(draft)
-    )
-    lengths = _candidates(*sampler.rhythm_probabilities(draft), draft.rhythm[-1], _rhythm_name)
+    sampler, events = tune.sampler, tune.events
+    draft = Draft.of(Events(events.symbol[:event], events.length[:event]))
+    symbol, length = int(events.symbol[event]), int(events.length[event])
+    line = sampler.next_line(draft, length)
+    own_rhythms, rhythms = sampler.model_rhythms(line), sampler.rhythm_probabilities(draft)
+    lengths = _candidates(own_rhythms, rhythms, int(events.rhythm[event]), _rhythm_name)
     symbols = []
-    if (symbol := draft.symbol[-1]) != REST:
-        symbols = _candidates(*sampler.symbol_probabilities(draft), symbol, sampler.rules.name)
+    if symbol != REST:
+        own, drawn = sampler.model_symbols(line), sampler.symbol_probabilities(draft, length)
+        symbols = _candidates(dict(enumerate(own)), dict(enumerate(drawn)), symbol, tune.name_of)
+    line = replace(line, symbol=np.append(line.symbol[:-1], symbol))
+    reasons = sampler.fitted.model.explain(
+        line, order=tune.recipe.order, alphabet=sampler.alphabet(line)
+    )
+    unseen = event + 1 - len(line)
     orders = [
         OrderCounts(
             step.order,
-            tuple(_column_name(tune, at, length=reasons.counts_lengths) for at in step.context),
+            tuple(
+                _column_name(tune, at + unseen, length=reasons.counts_lengths)
+                for at in step.context
+            ),
             step.context_count,
             step.continuation_count,
             step.weight,
@@ -111,13 +132,14 @@ def explain(tune: Tune, column: int) -> Explanation:
         for step in reasons.backoff
     ]
     return Explanation(
-        _column_name(tune, column, length=True),
+        _column_name(tune, event, length=True),
         lengths,
         symbols,
         orders,
         reasons.source_order,
         Counter(map(tune.repertoire.title, reasons.source_pieces)).most_common(),
         list(reasons.contributions[:_SHOWN_CONTRIBUTIONS]),
+        _planned(tune, draft, symbol),
     )
 
 
@@ -130,22 +152,37 @@ def _rhythm_name(code: int) -> str:
     return _quarters(ticks) + " rest" * is_rest
 
 
-def _column_name(tune: Tune, column: int, *, length: bool) -> str:
-    if column < 0:
+def _column_name(tune: Tune, event: int, *, length: bool) -> str:
+    if event < 0:
         return "start"
-    symbol = int(tune.line.symbol[column])
-    name = "rest" if symbol == REST else tune.sampler.rules.name(symbol)
-    return f"{name}:{_quarters(tune.line.length[column])}" if length else name
+    name = tune.name_of(int(tune.events.symbol[event]))
+    return f"{name}:{_quarters(tune.events.length[event])}" if length else name
+
+
+def _planned(tune: Tune, draft: Draft, symbol: int) -> str:
+    """What the plan asked of the event after a draft, as a sentence."""
+    plan, now = tune.sampler.plan, draft.end
+    repeated = tune.sampler.repeated_pitch(draft, now)
+    if repeat := tune.sampler.repeat_at(now):
+        bar = (now - repeat.lag - plan.frame.pickup) // plan.frame.bar + 1
+        source = f"bar {bar}" if bar else "the pickup"
+        if repeated != symbol:
+            return f"The form brings back the rhythm of {source}."
+        return f"The form brings it back from {source}{', moved along the scale' * bool(repeat.steps)}."
+    if goal := plan.goals.get(now):
+        return f"The plan {'wanted' if goal.pitch != symbol else 'led to'} {tune.name_of(goal.pitch)} as {_ROLES.get(goal.role, 'the ' + goal.role)}."
+    return ""
 
 
 def _candidates(
-    own: Floats, drawn: Floats, chosen: int, name: Callable[[int], str]
+    own: Mapping[int, float], drawn: Mapping[int, float], chosen: int, name: Callable[[int], str]
 ) -> list[Candidate]:
     """The chosen one and the likeliest others, likeliest first."""
-    either = np.maximum(own, drawn)
-    likely = np.flatnonzero(either >= _LEAST_SHOWN_PROBABILITY)
-    shown = {int(chosen), *likely[np.argsort(-either[likely])[:_SHOWN_CANDIDATES]].tolist()}
-    return [
-        Candidate(name(at), float(own[at]), float(drawn[at]), at == int(chosen))
-        for at in sorted(shown, key=lambda at: (-drawn[at], -own[at]))
-    ]
+    either = {each: max(own.get(each, 0), drawn.get(each, 0)) for each in (*own, *drawn)}
+    likely = sorted(either, key=either.__getitem__, reverse=True)[:_SHOWN_CANDIDATES]
+    shown = {chosen, *(each for each in likely if either[each] >= _LEAST_SHOWN_PROBABILITY)}
+    candidates = (
+        Candidate(name(at), float(own.get(at, 0)), float(drawn.get(at, 0)), at == chosen)
+        for at in sorted(shown)
+    )
+    return sorted(candidates, key=lambda each: (-each.drawn_probability, -each.model_probability))

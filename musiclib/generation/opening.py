@@ -1,16 +1,17 @@
-"""The user's own first notes, for a model to continue."""
+"""The user's own first notes, for a model to continue, and the way between notes and events."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.constraints.frame import Frame
+from musiclib.generation.frame import Events, Frame
 from musiclib.generation.recipe import DEFAULT_BARS, MAX_BARS
+from musiclib.generation.shape.templates import is_on_grid
 from musiclib.generation.typed import TypedNotes
 from musiclib.models.line import PITCHES, TICKS_PER_QUARTER, to_ticks
-from musiclib.score.image.columns import REST, melody_columns
+from musiclib.score.image.columns import REST
 from musiclib.score.key import opening_key
 from musiclib.score.melody import melody
 from musiclib.score.model import EPSILON_QUARTERS, Score
@@ -40,38 +41,45 @@ class Opening:
             return cls(tune, key, meter, tune.length_quarters + score.final_rest_quarters)
         return cls(tune, key, score.meter, tune.length_quarters)
 
-    def fit_frame(self, frame: Frame, bars: int | None) -> Frame:
-        """The frame with this pickup and these lengths, and room for a bar or more afterwards."""
-        frame = replace(
-            frame,
-            pickup=int(to_ticks(self.melody.pickup_quarters)) % frame.bar,
-            known_lengths=frame.known_lengths
-            | set(to_ticks(self.melody.duration_quarters).tolist()),
-        )
-        ticks = (self.length_quarters - EPSILON_QUARTERS) * TICKS_PER_QUARTER + frame.missing
-        filled = int(np.ceil(ticks / frame.bar))
+    def pickup(self, meter: Meter) -> int:
+        """The ticks before its first downbeat."""
+        return int(to_ticks(self.melody.pickup_quarters) % to_ticks(meter.bar_quarters))
+
+    def total_bars(self, meter: Meter, bars: int | None) -> int:
+        """The length of a tune that starts so, which leaves a bar or more to write."""
+        filled = int(np.ceil(self.length_quarters / meter.bar_quarters - EPSILON_QUARTERS))
         if filled >= MAX_BARS:
             raise MusiclibError(f"The tune to continue must be shorter than {MAX_BARS} bars.")
         if bars and bars <= filled:
             raise MusiclibError(
                 f"The tune to continue already reaches bar {filled}; ask for more bars."
             )
-        return replace(frame, bars=bars or filled + DEFAULT_BARS)
+        return bars or filled + DEFAULT_BARS
 
-    def events(self, frame: Frame, shift: int) -> tuple[list[int], list[int]]:
-        """The symbols, ``shift`` below the pitches, and the lengths in ticks.
+    def end(self, frame: Frame) -> int:
+        """The tick at which new notes start: the next beat, if it stops where no note may start."""
+        exact = self.length_quarters * TICKS_PER_QUARTER
+        position = np.array((round(exact) + frame.missing) % frame.bar)
+        if abs(exact - round(exact)) < 1e-3 and round(exact) and is_on_grid(position, frame.beat):
+            return round(exact)
+        return int(np.ceil((exact + frame.missing) / frame.beat)) * frame.beat - frame.missing
 
-        If the opening stops where no note may start, it rests until the next beat.
-        """
-        columns = melody_columns(self.melody)
-        pitch = np.clip(columns.pitch - shift, 0, PITCHES - 1)
-        symbols = np.where(columns.pitch == REST, REST, pitch).tolist()
-        lengths = np.diff(to_ticks(np.cumsum(columns.duration_quarters)), prepend=0).tolist()
-        exact_end = self.length_quarters * TICKS_PER_QUARTER
-        end = round(exact_end)
-        if abs(exact_end - end) > 1e-3 or not len(frame.lengths_at(end)):
-            beats = int(np.ceil((exact_end + frame.missing) / frame.beat))
-            end = beats * frame.beat - frame.missing
-        if end > (self.melody.length_quarters + EPSILON_QUARTERS) * TICKS_PER_QUARTER:
-            return [*symbols, REST], [*lengths, end - sum(lengths)]
-        return symbols, lengths
+
+def events_of(tune: Score, start_quarters: float, ticks: int, shift: int) -> Events:
+    """So many ticks of a melody from a time on, with its pitches moved down by ``shift``."""
+    times = np.column_stack([tune.onset_quarters, tune.end_quarters]).ravel()
+    onsets = np.maximum.accumulate(np.append(0, to_ticks(times - start_quarters)))
+    pitch = np.clip(tune.pitch - shift, 0, PITCHES - 1)
+    symbols = np.column_stack([pitch, np.full(len(tune), REST)]).ravel()
+    return Events.of(np.append(REST, symbols), onsets, ticks)
+
+
+def notes_of(events: Events, first_tick: int, shift: int) -> list[tuple[float, float, int]]:
+    """The (onset, duration, pitch) rows, in quarters, of the notes from a tick on."""
+    new = events.notes[events.onset[events.notes] >= first_tick]
+    columns = (
+        events.onset[new] / TICKS_PER_QUARTER,
+        events.length[new] / TICKS_PER_QUARTER,
+        events.symbol[new] + shift,
+    )
+    return list(zip(*(each.tolist() for each in columns), strict=True))

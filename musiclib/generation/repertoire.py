@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.chord_book import ChordBook
+from musiclib.generation.constraints.lengths import LengthChain
+from musiclib.generation.constraints.pitch import PitchChain
 from musiclib.generation.copying import RunIndex
+from musiclib.generation.shape.templates import Template
 from musiclib.models.jobs import Memo, with_checkpoints
-from musiclib.models.line import Line, training_line
+from musiclib.models.line import Line, shift_to_c
 from musiclib.models.pieces import Music, as_pieces
 from musiclib.models.protocol import MelodyModel
-from musiclib.models.registry import MAX_ORDER, ModelInfo, check_order, model_info
+from musiclib.models.registry import MAX_ORDER, check_order, model_info
 from musiclib.score.melody import melody
 from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key, Meter, Mode
+
+UNAIDED_MODEL = "plain"  # the article's, which composes without a plan
 
 _ENOUGH_OF_A_MODE = 0.2  # of the pieces
 
@@ -73,6 +77,14 @@ class Repertoire:
         """The commonest meter."""
         return Counter(each.meter for each in self.scores).most_common(1)[0][0]
 
+    def check_order(self, order: int) -> None:
+        """Refuse an order that is higher than the counts go."""
+        if order > self.max_order:
+            raise MusiclibError(
+                f"This repertoire counts up to order {self.max_order}; ask for no more than "
+                "that, or give it a higher max_order."
+            )
+
     def title(self, piece: int) -> str:
         """A name for a piece, even for one that has none."""
         return self.scores[piece].title or f"Piece {piece + 1}"
@@ -97,8 +109,8 @@ class Repertoire:
 
     @property
     def melody_lines(self) -> list[Line]:
-        """The melodies as the models learn them."""
-        lines = (training_line(Line.of_melody(each)) for each in with_checkpoints(self.melodies))
+        """The melodies as the models learn them: in C, with their pickups."""
+        lines = (_in_c(Line.of_melody(each)) for each in with_checkpoints(self.melodies))
         return self._memo.get("melody lines", lambda: list(lines))
 
     @property
@@ -108,44 +120,45 @@ class Repertoire:
         return self._memo.get("melody runs", lambda: RunIndex(list(voices)))
 
     @property
-    def voice_runs(self) -> RunIndex:
-        """The melodies, the written parts, and the voices counted from the top."""
-        return self._memo.get("voice runs", self._index_voices)
+    def templates(self) -> list[Template]:
+        """The melodies as shapes for new tunes."""
 
-    def _index_voices(self) -> RunIndex:
-        book = self.chord_book(self.usual_mode)
-        voices = []
-        for piece, score in enumerate(self.scores):
-            parts = with_checkpoints(np.unique(score.part).tolist())
-            written = [melody(score, part=each).pitch for each in parts]
-            ranked = book.voices(book.lines[piece].symbol)
-            voices += [(piece, each) for each in (self.melodies[piece].pitch, *written, *ranked)]
-        return RunIndex(voices)
+        def work() -> list[Template]:
+            pieces = enumerate(zip(self.melodies, self.melody_lines, strict=True))
+            return [Template.of(number, *each) for number, each in with_checkpoints(pieces)]
 
-    def chord_book(self, mode: Mode) -> ChordBook:
-        """The pieces' chords, with those that can end a piece in ``mode``."""
-        scores = (each if self.part is None else each.only_part(self.part) for each in self.scores)
-        return self._memo.get(("chord book", mode), lambda: ChordBook(scores, Key(0, mode)))
+        return self._memo.get("templates", work)
 
-    def fitted(self, model: str, mode: Mode) -> FittedModel:
-        """A model from the registry, fitted for tunes in ``mode``."""
-        info = model_info(model)
+    @property
+    def pitch_chain(self) -> PitchChain:
+        """Which pitches follow which."""
+        return self._memo.get("pitch chain", lambda: PitchChain(self.melody_lines))
+
+    def length_chain(self, bar: int, beat: int) -> LengthChain:
+        """Which lengths start where, in a meter whose bar and beat last so many ticks."""
         return self._memo.get(
-            ("model", model, info.polyphonic and mode), lambda: self._fit(info, mode)
+            ("length chain", bar, beat), lambda: LengthChain(self.melody_lines, bar, beat)
         )
 
-    def _fit(self, info: ModelInfo, mode: Mode) -> FittedModel:
-        if info.polyphonic:
-            lines = [each.without_pickup() for each in self.chord_book(mode).lines]
-        else:
-            lines = self.melody_lines
+    def fitted(self, model: str, mode: Mode | None = None) -> FittedModel:
+        """A model from the registry, fitted to the melodies. One fit serves both modes."""
+        return self._memo.get(("model", model), lambda: self._fit(model))
+
+    def _fit(self, model: str) -> FittedModel:
+        lines = self.melody_lines
+        if model == UNAIDED_MODEL:  # Its tunes start on a downbeat.
+            lines = [each.without_pickup() for each in lines]
         return FittedModel(
-            info.load().fit(lines, max_order=self.max_order),
+            model_info(model).load().fit(lines, max_order=self.max_order),
             lines,
             np.unique(np.concatenate([each.note_symbols for each in lines])),
             np.unique(np.concatenate([each.rhythm for each in lines])),
             max(float(np.concatenate([each.length for each in lines]).mean()), 1),
         )
+
+
+def _in_c(line: Line) -> Line:
+    return line.in_c(int(shift_to_c(line.key, np.median(line.note_symbols))))
 
 
 def _in_parallel_mode(score: Score) -> Score:

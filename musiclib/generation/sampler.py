@@ -1,135 +1,287 @@
-"""Drawing a tune event by event from a model's distributions, within the constraints."""
+"""Filling a stretch of a plan event by event, by a model and in view of what must follow."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from musiclib.generation.constraints.frame import Frame
-from musiclib.generation.constraints.protocol import Rules
-from musiclib.generation.recipe import Recipe
+from musiclib.generation.constraints.balance import pitch_balance, rhythm_balance
+from musiclib.generation.constraints.pitch import LOOKAHEAD_NOTES, PitchRules, nearness
+from musiclib.generation.constraints.rhythm import RhythmRules
+from musiclib.generation.copying import CopyLimit
+from musiclib.generation.frame import Events
+from musiclib.generation.plan import Goal, Plan
 from musiclib.generation.repertoire import FittedModel
+from musiclib.generation.shape.repeats import Repeat
 from musiclib.models.jobs import Progress
-from musiclib.models.line import LONGEST_TICKS, Line
+from musiclib.models.line import Line
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
-_UNCHOSEN = 0  # stands for a draft's last symbol or length
+_UNCHOSEN = 0  # stands for the last symbol, before it is drawn
 _LAST_RESORT = 1e-7  # the weight of what the model does not predict, beside its favourite's 1
 _COLDEST = 0.02
+_CONTEXT_EVENTS = 128  # the model sees at least this many, and under twice as many
 _SYMBOLS_TRIED = 20
 _DEAD_ENDS = 300  # without getting any further
-_DRAFTS = 10
 # The search stops once it has thrown this many events away, which bounds its work. It counts
 # events rather than seconds, so that a recipe has the same result on any machine.
 _MOST_DISCARDED_EVENTS = 1500
+_SHADOWED_NOTES = 4  # after so many of the guide's own notes in a row, its next one is unlikely
+_UNORIGINAL = 0.1
+_GUIDE_ODDS = 2.5  # of taking the guide's own length, rather than asking the model
+_IMPLAUSIBLE = 0.02  # beside the model's favourite; the rules cannot promote a pitch under this
+
+
+@dataclass
+class Draft:
+    """A tune so far: each event's symbol and onset, and the time at which the last one ends."""
+
+    symbols: list[int] = field(default_factory=list)
+    onsets: list[int] = field(default_factory=list)
+    end: int = 0
+
+    @classmethod
+    def of(cls, events: Events) -> "Draft":
+        """A draft that starts with these events."""
+        return cls(events.symbol.tolist(), events.onset.tolist(), events.end)
+
+    def events(self) -> Events:
+        """The draft as it stands."""
+        return Events(np.array(self.symbols), np.diff([*self.onsets, self.end]))
+
+    def add(self, symbol: int, length: int) -> None:
+        """Append an event."""
+        self.symbols.append(symbol)
+        self.onsets.append(self.end)
+        self.end += length
+
+    def take_back(self) -> None:
+        """Remove the last event."""
+        self.symbols.pop()
+        self.end = self.onsets.pop()
+
+    def sounding_at(self, time: int) -> tuple[int, int]:
+        """The symbol at an earlier time, and how long it then has left."""
+        at = bisect_right(self.onsets, time)
+        return self.symbols[at - 1], (self.onsets[at] if at < len(self.onsets) else self.end) - time
+
+    def recent_notes(self, count: int) -> list[int]:
+        """The indices of the last notes, up to ``count`` of them."""
+        latest = range(max(len(self.symbols) - 2 * count, 0), len(self.symbols))
+        return [at for at in latest if self.symbols[at] != REST][-count:]
 
 
 @dataclass(frozen=True, eq=False)
 class Sampler:
-    """A fitted model, and the frame and rules that it must keep to.
+    """A fitted model, a plan, and the rules that lead from the one to the other.
 
-    A ``draft`` is the tune so far and one more event. That event's length is drawn first, and
-    then its symbol.
+    An event's length is drawn first, and then its pitch. Each is drawn from the model's
+    distribution times the rules' weights, unless the plan fixes it or repeats an earlier one.
     """
 
     fitted: FittedModel
-    rules: Rules
-    frame: Frame
-    recipe: Recipe
+    plan: Plan
+    rhythm_rules: RhythmRules
+    pitch_rules: PitchRules
+    scale: Ints
+    order: int
+    temperature: float
+    copy_limit: CopyLimit | None = None
 
-    def alphabet(self, draft: Line) -> Ints:
+    @cached_property
+    def _required_onsets(self) -> list[int]:
+        plan = self.plan
+        edges = (time for each in plan.repeats for time in (each.start, each.stop))
+        return sorted({*plan.onsets, *plan.rhythms, *plan.goals, *edges, plan.frame.end})
+
+    @cached_property
+    def _goal_onsets(self) -> list[int]:
+        repeated = (each.start for each in self.plan.repeats if each.steps is not None)
+        return sorted({*self.plan.goals, *repeated})
+
+    @cached_property
+    def _repeat_starts(self) -> list[int]:
+        return [each.start for each in self.plan.repeats]
+
+    def repeat_at(self, time: int) -> Repeat | None:
+        """The repeat that is under way at a time."""
+        at = bisect_right(self._repeat_starts, time) - 1
+        return self.plan.repeats[at] if at >= 0 and time < self.plan.repeats[at].stop else None
+
+    def alphabet(self, line: Line) -> Ints:
         """The candidates for the last symbol: those of the training music and the tune so far."""
-        earlier = draft.symbol[:-1]
+        earlier = line.symbol[:-1]
         return _union(self.fitted.symbols, earlier[earlier != REST])
 
-    def rhythm_probabilities(self, draft: Line) -> tuple[Floats, Floats]:
-        """The last rhythm's distribution from the model, and the one that it is drawn from.
+    def next_line(self, draft: Draft, length: int = 0) -> Line:
+        """What the model sees: the latest events, and one more whose symbol is not yet chosen."""
+        first = max(len(draft.symbols) // _CONTEXT_EVENTS - 1, 0) * _CONTEXT_EVENTS
+        symbols, onsets = [*draft.symbols[first:], _UNCHOSEN], [*draft.onsets[first:], draft.end]
+        return self.plan.frame.line(symbols, onsets, draft.end + length)
 
-        Both are indexed by ``rhythm_codes``.
-        """
-        onset = int(draft.onset[-1])
-        lengths = self.frame.lengths_at(onset)
-        alphabet = _union(self.fitted.rhythms, draft.rhythm[:-1])
-        own, drawn = np.zeros((2, max(LONGEST_TICKS, lengths.max()) + 1, 2))
-        own.ravel()[alphabet] = self.fitted.model.predict_rhythms(
-            draft, order=self.recipe.order, alphabet=alphabet, first=len(draft) - 1
-        )[0]
-        may_rest = len(draft) > 1 and draft.symbol[-2] != REST
-        weights = own[lengths]
-        weights[:, 1] *= may_rest & (onset + lengths < self.frame.last_onset)
-        weights = self._tempered(weights)
-        weights[:, 0] += _LAST_RESORT * np.where(lengths == self.frame.beat, 1, 0.1)
-        drawn[lengths] = weights / weights.sum()
-        return own.ravel(), drawn.ravel()
+    def model_rhythms(self, line: Line) -> dict[int, float]:
+        """The model's distribution of the line's last ``rhythm_codes``."""
+        alphabet = _union(self.fitted.rhythms, line.rhythm[:-1])
+        [own] = self.fitted.model.predict_rhythms(
+            line, order=self.order, alphabet=alphabet, first=len(line) - 1
+        )
+        return dict(zip(alphabet.tolist(), own.tolist(), strict=True))
 
-    def symbol_probabilities(self, draft: Line) -> tuple[Floats, Floats]:
-        """The last symbol's distribution from the model, and the one that it is drawn from.
+    def model_symbols(self, line: Line) -> Floats:
+        """The model's distribution of the line's last pitch, given its length."""
+        own, alphabet = np.zeros(128), self.alphabet(line)
+        [own[alphabet]] = self.fitted.model.predict_symbols(
+            line, order=self.order, alphabet=alphabet, first=len(line) - 1
+        )
+        return own
 
-        The second is all zeros at a dead end.
-        """
-        ticks_left = self.frame.last_onset - draft.onset[-1] - draft.length[-1]
-        steps_left = 0 if ticks_left < 0 else 1 + int(np.ceil(ticks_left / self.fitted.mean_length))
-        messages = self.rules.backward_messages
-        weights = messages[min(steps_left, len(messages) - 1)] * self.rules.allowed(draft)
-        nearness = self.rules.nearness(draft)
-        if not steps_left:
-            weights *= nearness
-        own, alphabet = np.zeros(len(weights)), self.alphabet(draft)
-        own[alphabet] = self.fitted.model.predict_symbols(
-            draft, order=self.recipe.order, alphabet=alphabet, first=len(draft) - 1
-        )[0]
-        drawn = (self._tempered(own * (weights > 0)) + _LAST_RESORT * nearness) * weights
-        return own, drawn / (drawn.sum() or 1)
+    def rhythm_probabilities(self, draft: Draft) -> dict[int, float]:
+        """The distribution that the next event's rhythm code is drawn from."""
+        plan, now = self.plan, draft.end
+        required = self._required_onsets[bisect_right(self._required_onsets, now)]
+        after_a_note = bool(draft.symbols) and draft.symbols[-1] != REST
+        if repeat := self.repeat_at(now):
+            symbol, length = draft.sounding_at(now - repeat.lag)
+            if symbol != REST or after_a_note:
+                return {2 * min(length, repeat.stop - now) + (symbol == REST): 1.0}
+        if (code := plan.rhythms.get(now)) and (code % 2 == 0 or after_a_note):
+            return {min(code, 2 * (required - now) + code % 2): 1.0}
+        weights = self.rhythm_rules.weights(
+            now,
+            required,
+            may_rest=after_a_note and now not in plan.goals and now not in plan.onsets,
+            rest_until=required - (required not in plan.onsets),
+        )
+        if len(weights) == 1:
+            return dict.fromkeys(weights, 1.0)
+        line = self.next_line(draft)
+        own = self.model_rhythms(line)
+        drawn = self._warmed(np.array([own.get(code, 0) for code in weights])) + _LAST_RESORT
+        drawn *= [*weights.values()]
+        if (guide := plan.guide) is not None:
+            codes, at = np.array([*weights]), guide.index_at(now)
+            drawn *= rhythm_balance(guide, line, codes)
+            is_guides = (codes == guide.rhythm[at]) & (guide.onset[at] == now)
+            drawn += _GUIDE_ODDS * drawn.sum() * is_guides
+        drawn = self._cooled(drawn)
+        return dict(zip(weights, (drawn / drawn.sum()).tolist(), strict=True))
 
-    def _tempered(self, weights: Floats) -> Floats:
-        return (weights / (weights.max() or 1)) ** (1 / max(self.recipe.temperature, _COLDEST))
+    def symbol_probabilities(self, draft: Draft, length: int) -> Floats:
+        """The distribution that the next pitch is drawn from. It is all zeros at a dead end."""
+        allowed = np.ones(128)
+        if self.copy_limit:
+            recent = draft.recent_notes(self.copy_limit.limit)
+            so_far = np.array([draft.symbols[at] for at in recent], np.int64)
+            allowed[self.copy_limit.forbidden(so_far)] = 0
+        repeated = self.repeated_pitch(draft, draft.end)
+        goal = self.plan.goals.get(draft.end)
+        if repeated is not None and allowed[repeated]:
+            return (np.arange(128) == repeated).astype(float)
 
-    def drafts(
-        self, given_symbols: list[int], given_lengths: list[int], advance: Progress
-    ) -> Iterator[tuple[list[int], list[int]]]:
-        """Ways to fill the frame after these events, as symbols and lengths, until it gives up.
+        last = next((draft.symbols[at] for at in draft.recent_notes(1)), None)
+        weights = self.pitch_rules.weights(draft.end, last)
+        if goal:
+            weights = np.maximum(weights, 1e-3 * weights.max()) * self.pitch_rules.message(goal, 0)
+            weights[goal.pitch] = max(weights.max(), 1e-9)
+        else:
+            weights[self._unoriginal(draft)] *= _UNORIGINAL
+        weights *= allowed * self._message(draft, length)
+        line = self.next_line(draft, length)
+        if self.plan.guide is not None:
+            weights *= pitch_balance(self.plan.guide, line)
+        own = self.model_symbols(line) * (weights > 0)
+        own = self._warmed(own)
+        if self.plan.guide is not None and not goal:
+            own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
+        drawn = self._cooled((own + _LAST_RESORT * nearness(last)) * weights)
+        return drawn / (drawn.sum() or 1)
+
+    def repeated_pitch(self, draft: Draft, time: int) -> int | None:
+        """The pitch that a repeat brings at this time, if its source has been written."""
+        repeat = self.repeat_at(time)
+        if not repeat or repeat.steps is None or time - repeat.lag >= draft.end:
+            return None
+        pitch, _ = draft.sounding_at(time - repeat.lag)
+        if pitch == REST or not repeat.steps:
+            return None if pitch == REST else pitch
+        moved = int(self.scale.take(self.scale.searchsorted(pitch) + repeat.steps, mode="clip"))
+        return moved if self.pitch_rules.in_range(moved) else None
+
+    def _message(self, draft: Draft, length: int) -> Floats | float:
+        """Each pitch's probability of leading to the next known one, if that is near."""
+        end = draft.end + length
+        for onset in self._goal_onsets[bisect_left(self._goal_onsets, end) :][:1]:
+            repeated = self.repeated_pitch(draft, onset)
+            goal = self.plan.goals.get(onset) if repeated is None else Goal(repeated, "given note")
+            is_silent_until = self.plan.rhythms.get(end) == 2 * (onset - end) + 1
+            notes = 1 if is_silent_until else 1 - (end - onset) // max(self._usual_length, 1)
+            if goal and notes <= LOOKAHEAD_NOTES:
+                return self.pitch_rules.message(goal, notes)
+        return 1.0
+
+    @cached_property
+    def _usual_length(self) -> int:
+        guide = self.plan.guide
+        return round(self.fitted.mean_length if guide is None else np.median(guide.length))
+
+    def _unoriginal(self, draft: Draft) -> list[int]:
+        """The pitches that would go on copying the guide, or a repeat that should have ended."""
+        if (guide := self.plan.guide) is None:
+            return []
+        pitches = []
+        recent = draft.recent_notes(_SHADOWED_NOTES)
+        times = [*(draft.onsets[at] for at in recent), draft.end]
+        *theirs, their_next = guide.symbol[guide.index_at(times)].tolist()
+        if len(recent) == _SHADOWED_NOTES and theirs == [draft.symbols[at] for at in recent]:
+            pitches.append(their_next)
+        if (repeat := self.repeat_at(draft.end - 1)) and repeat.stop == draft.end:
+            pitches += [draft.sounding_at(draft.end - repeat.lag)[0]] * (repeat.steps == 0)
+        return [each for each in pitches if each != REST]
+
+    def _warmed(self, own: Floats) -> Floats:
+        """A temperature above 1 flattens the model's distribution, and leaves the rules alone."""
+        return (own / (own.max() or 1)) ** (1 / max(self.temperature, 1))
+
+    def _cooled(self, drawn: Floats) -> Floats:
+        """One below 1 favours what suits both best. The rest stay possible, for a dead end."""
+        power = 1 / np.clip(self.temperature, _COLDEST, 1)
+        return (drawn / (drawn.max() or 1)) ** power + 1e-200 * drawn
+
+    def fill(
+        self, given: Draft, stop: int, random: np.random.Generator, advance: Progress
+    ) -> Draft | None:
+        """The draft continued up to a required onset, or None if the search gives up.
 
         A dead end takes back earlier events. ``advance`` is called with the share filled.
         """
-        random = np.random.default_rng([self.recipe.seed, self.recipe.order])
-        discarded = 0
-        for _ in range(_DRAFTS):
-            symbols, lengths = given_symbols.copy(), given_lengths.copy()
-            untried: list[list[int]] = []  # for each new event, with the next to try at the end
-            dead_ends = furthest = 0
-            while (filled := sum(lengths)) < self.frame.end:
-                advance(filled / self.frame.end)
-                length, candidates = self._draw(symbols, lengths, random)
-                symbols.append(_UNCHOSEN)
-                lengths.append(length)
-                untried.append(candidates)
-                if filled + length > furthest:
-                    dead_ends, furthest = 0, filled + length
-                while not untried[-1]:
-                    del symbols[-1], lengths[-1], untried[-1]
-                    dead_ends, discarded = dead_ends + 1, discarded + 1
-                    if not untried or dead_ends > _DEAD_ENDS or discarded > _MOST_DISCARDED_EVENTS:
-                        return
-                symbols[-1] = untried[-1].pop()
-            yield symbols, lengths
-            discarded += len(untried)
-            if discarded + len(untried) > _MOST_DISCARDED_EVENTS:
-                return
+        draft = replace(given, symbols=given.symbols.copy(), onsets=given.onsets.copy())
+        untried: list[list[int]] = []  # for each new event, with the next to try at the end
+        dead_ends = discarded = furthest = 0
+        while draft.end < stop:
+            advance((draft.end - given.end) / (stop - given.end))
+            length, candidates = self._draw(draft, random)
+            draft.add(_UNCHOSEN, length)
+            untried.append(candidates)
+            if draft.end > furthest:
+                dead_ends, furthest = 0, draft.end
+            while not untried[-1]:
+                draft.take_back()
+                untried.pop()
+                dead_ends, discarded = dead_ends + 1, discarded + 1
+                if not untried or dead_ends > _DEAD_ENDS or discarded > _MOST_DISCARDED_EVENTS:
+                    return None
+            draft.symbols[-1] = untried[-1].pop()
+        return draft
 
-    def _draw(
-        self, symbols: list[int], lengths: list[int], random: np.random.Generator
-    ) -> tuple[int, list[int]]:
+    def _draw(self, draft: Draft, random: np.random.Generator) -> tuple[int, list[int]]:
         """The next event's length, and its symbols in the reverse of the order to try them."""
-        symbols = [*symbols, _UNCHOSEN]
-        _, rhythms = self.rhythm_probabilities(self.frame.line(symbols, [*lengths, _UNCHOSEN]))
-        allowed = self.frame.lengths_at(sum(lengths))
-        choice, is_rest = divmod(_ranked(rhythms.reshape(-1, 2)[allowed].ravel(), random)[-1], 2)
-        length = int(allowed[choice])
+        rhythms = self.rhythm_probabilities(draft)
+        length, is_rest = divmod([*rhythms][_ranked(np.array([*rhythms.values()]), random)[-1]], 2)
         if is_rest:
             return length, [REST]
-        _, drawn = self.symbol_probabilities(self.frame.line(symbols, [*lengths, length]))
-        return length, _ranked(drawn, random)
+        return length, _ranked(self.symbol_probabilities(draft, length), random)
 
 
 def _union(known: Ints, more: Ints) -> Ints:

@@ -2,18 +2,31 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from musiclib.generation.copying import Run, RunIndex, copied_share
+from musiclib.generation.copying import Run, copied_share
+from musiclib.generation.frame import Events
+from musiclib.generation.planning import Gap
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampler import Sampler
-from musiclib.models.line import Line
-from musiclib.models.registry import model_info
+from musiclib.generation.shape.form import name_phrases
+from musiclib.models.line import TICKS_PER_QUARTER, Line, to_ticks
+from musiclib.score.image.chords import column_spans
 from musiclib.score.image.columns import REST
-from musiclib.score.melody import top_line
-from musiclib.score.model import Score
+from musiclib.score.model import Ints, Score
+from musiclib.score.theory import pitch_name
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One phrase of a tune, labelled as in A A′ B A′."""
+
+    label: str
+    start_quarters: float
+    end_quarters: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,51 +36,98 @@ class Tune:
     Attributes
     ----------
     score : Score
+    melody : Score
+        The tune alone, without any harmony.
     recipe : Recipe
-        The settings as they were given. The meter and key that came of them are the score's.
-    bars : int
-    opening_quarters : float
-        How long the user's opening lasts, or 0.
-    given_columns : int
-        How many columns of the song image are that opening.
+        The settings as they were given. The meter, key and tempo that came of them are the score's.
+    template : int or None
+        The training piece that lent its shape, unless the model was unaided.
     repertoire : Repertoire
         The music that the model learned. A ``Run`` names one of its pieces.
-    line : Line
-        The song image's columns as the model saw them.
+    events : Events
+        The columns of the melody's song image, in C.
     """
 
     score: Score
+    melody: Score = field(repr=False)
     recipe: Recipe
-    bars: int
-    opening_quarters: float
-    given_columns: int
+    template: int | None
     repertoire: Repertoire = field(repr=False)
-    line: Line = field(repr=False)
+    events: Events = field(repr=False)
+    gap: Gap = field(repr=False)
     sampler: Sampler = field(repr=False)
-    index: RunIndex = field(repr=False)
+
+    @property
+    def bars(self) -> int:
+        """Its length. A pickup is taken from the last bar."""
+        return self.gap.frame.bars
+
+    @property
+    def opening_quarters(self) -> float:
+        """How long the user's opening lasts, or 0."""
+        return self.gap.start / TICKS_PER_QUARTER
+
+    @property
+    def given_columns(self) -> int:
+        """How many columns of the melody's song image are that opening."""
+        return len(self.gap.before)
 
     @property
     def polyphonic(self) -> bool:
         """Whether its song image is the one that shows every voice."""
-        return model_info(self.recipe.model).polyphonic
+        return self.score is not self.melody
 
     @cached_property
-    def melody(self) -> Score:
-        """The top line."""
-        return top_line(self.score)
+    def column_onsets(self) -> Ints:
+        """When each column of its song image starts, in ticks."""
+        if not self.polyphonic:
+            return self.events.onset
+        lengths = column_spans(self.score)[0]
+        return to_ticks(np.cumsum(lengths) - lengths)
+
+    @property
+    def first_new_column(self) -> int:
+        """The first column of its song image that comes after any opening."""
+        return int(self.column_onsets.searchsorted(self.gap.start))
+
+    def event_in(self, column: int) -> int:
+        """Which of ``events`` sounds in a column of its song image; -1 if there is no such column."""
+        if not 0 <= column < len(self.column_onsets):
+            return -1
+        return int(self.events.index_at(self.column_onsets[column]))
+
+    def name_of(self, symbol: int) -> str:
+        """One of the model's symbols, as it sounds in the tune."""
+        return "rest" if symbol == REST else pitch_name(symbol + self.gap.shift)
+
+    @cached_property
+    def line(self) -> Line:
+        """The melody's columns as the model saw them."""
+        return self.gap.frame.line(self.events.symbol, self.events.onset, self.events.end)
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """Its form, or nothing if none was planned."""
+        starts = self.sampler.plan.phrase_starts
+        if not starts:
+            return []
+        labels = self.recipe.form_labels or name_phrases(self.events, starts, self.gap.frame.bar)
+        edges = pairwise(each / TICKS_PER_QUARTER for each in [*starts, self.events.end])
+        return [Phrase(label, *span) for label, span in zip(labels, edges, strict=True)]
 
     @cached_property
     def runs(self) -> list[Run]:
-        """The longest copied run that ends on each new note of the top line."""
-        given_notes = np.count_nonzero(self.line.symbol[: self.given_columns] != REST)
-        return [run for run in self.index.runs(self.melody.pitch) if run.stop > given_notes]
+        """The longest copied run that ends on each new note of the melody."""
+        given_notes = np.count_nonzero(self.melody.onset_quarters < self.opening_quarters - 1e-6)
+        runs = self.repertoire.melody_runs.runs(self.melody.pitch)
+        return [run for run in runs if run.stop > given_notes]
 
     @property
     def longest_run(self) -> Run | None:
-        """The longest run of the top line that is in the training music, in any transposition."""
+        """The longest run of the melody that is in the training music, in any transposition."""
         return max(self.runs, key=len, default=None)
 
     @property
     def copied_share(self) -> float:
-        """The share of the top line's notes that lie in long copied runs."""
+        """The share of the melody's notes that lie in long copied runs."""
         return copied_share(self.runs, len(self.melody))

@@ -1,1 +1,1 @@
-"""What a new tune must keep to: its bars, its range, its mode, its ending and a copy limit."""
+"""The weights that keep a new tune to its plan and to the habits of its training music."""

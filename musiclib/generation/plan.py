@@ -1,0 +1,152 @@
+"""The plan of a tune: what repeats, where its phrases end, and the notes that it must arrive at."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from musiclib.generation.frame import Events, Frame
+from musiclib.generation.shape.repeats import Repeat
+from musiclib.models.line import PITCHES
+from musiclib.score.image.columns import REST
+from musiclib.score.model import Floats, Ints
+from musiclib.score.phrases import phrase_bars, phrase_starts
+
+_PITCH = np.arange(PITCHES)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A pitch to arrive at, in the ``role`` that ``GOAL_WEIGHTS`` names."""
+
+    pitch: int
+    role: str
+
+    @property
+    def weights(self) -> Floats:
+        """A weight for each pitch, which is 1 for the goal's own."""
+        distance = np.abs(_PITCH - self.pitch)
+        near, far = GOAL_WEIGHTS[self.role]
+        weights = np.where(distance == 0, 1, np.where(distance <= 2, near, far))
+        return np.where(distance == 12, np.maximum(weights, 1e-3), weights)
+
+
+# The weights of a pitch that is a step from the goal, and of any other. A later role overrides an
+# earlier one.
+GOAL_WEIGHTS = {
+    "join": (0.3, 0.03),
+    "first note": (0.02, 0.02),
+    "lowest note": (0.03, 0.01),
+    "highest note": (0.03, 0.01),
+    "approach": (0.02, 0.02),
+    "cadence": (0.003, 0.003),
+    "last note": (0.0, 0.0),
+    "given note": (0.0, 0.0),
+}
+_RANK = {role: rank for rank, role in enumerate(GOAL_WEIGHTS)}
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What is settled before any note is drawn. Times are in ticks, and pitches in C.
+
+    Attributes
+    ----------
+    frame : Frame
+    rhythms : dict
+        The ``rhythm_codes`` of the events whose length is fixed, by onset.
+    goals : dict
+        The goals, by onset. A note starts at each.
+    onsets : frozenset of int
+        Other times at which an event must start.
+    repeats : list of Repeat
+    phrase_starts : list of int
+        Empty if there is no form.
+    guide : Events or None
+        The outline, if the tune is to follow its contour and harmony bar by bar.
+    """
+
+    frame: Frame
+    rhythms: dict[int, int]
+    goals: dict[int, Goal]
+    onsets: frozenset[int] = frozenset()
+    repeats: list[Repeat] = field(default_factory=list)
+    phrase_starts: list[int] = field(default_factory=list)
+    guide: Events | None = None
+
+
+def ending_only(frame: Frame, onset: int, end: int, pitch: int) -> Plan:
+    """The plan of a tune with no form, which knows only its last note."""
+    return Plan(frame, {onset: 2 * (end - onset)}, {onset: Goal(pitch, "last note")})
+
+
+def plan_from(events: Events, frame: Frame, repeats: list[Repeat], sections: list[int]) -> Plan:
+    """The plan that follows an outline's events. A chosen form gives the times of ``sections``."""
+    notes, pitches = events.notes, events.pitches
+    onsets = events.onset[notes]
+    if sections:
+        starts = np.unique(np.minimum(onsets.searchsorted(sections), len(notes) - 1))
+    else:
+        starts = _phrase_starts(events, frame, repeats)
+    cadences = np.append(notes[starts[1:] - 1], notes[-1])
+
+    roles = {int(notes[0]): "first note"}
+    _assign(roles, _joins(events, repeats), "join")
+    _assign(roles, notes[[pitches.argmin()]], "lowest note")
+    _assign(roles, notes[[pitches.argmax()]], "highest note")
+    _assign(roles, notes[-2:-1], "approach")
+    _assign(roles, cadences, "cadence")
+    fixed = np.zeros(len(events), bool)
+    fixed[[*cadences, *notes[-2:]]] = True
+    fixed[1:] |= fixed[:-1] & (events.symbol[1:] == REST)
+    edges = [time for each in repeats for time in (each.start, each.stop)]
+    edges += [time - each.lag for each in repeats for time in (each.start, each.stop)]
+    required = np.isin(events.onset, [*edges, *onsets[starts]])
+
+    # Whatever a repeat must do is asked of its source, where the notes are drawn.
+    for repeat in reversed(repeats):
+        for at in reversed(range(*events.onset.searchsorted([repeat.start, repeat.stop]))):
+            source = int(events.onset.searchsorted(events.onset[at] - repeat.lag))
+            if events.rhythm[source] != events.rhythm[at]:  # given notes stand in its place
+                continue
+            fixed[source] |= fixed[at]
+            required[source] |= required[at] or at in roles
+            if repeat.steps is not None and at in roles:
+                _assign(roles, np.array([source]), roles[at])
+    roles[int(notes[-1])] = "last note"
+    last = int(onsets[-1])
+
+    return Plan(
+        frame,
+        dict(zip(events.onset[fixed].tolist(), events.rhythm[fixed].tolist(), strict=True)),
+        {int(events.onset[at]): Goal(int(events.symbol[at]), role) for at, role in roles.items()},
+        frozenset(events.onset[required].tolist()),
+        [replace(each, stop=min(each.stop, last)) for each in repeats if each.start < last],
+        sections or onsets[starts].tolist(),
+        events,
+    )
+
+
+def _phrase_starts(events: Events, frame: Frame, repeats: list[Repeat]) -> Ints:
+    """The notes that start phrases. A repeat of a phrase's length is likely to, as is its source."""
+    usual = phrase_bars(frame.meter)
+    long = [each for each in repeats if each.steps == 0 and each.stop - each.start >= 2 * frame.bar]
+    hints = [(each.start - lag) / frame.bar for each in long for lag in (0, each.lag)]
+    hints = [each for each in hints if each % 1 == 0]
+    onset_bars = events.onset[events.notes] / frame.bar
+    return np.array(phrase_starts(onset_bars, events.end / frame.bar, usual, hints=hints))
+
+
+def _assign(roles: dict[int, str], events: Ints, role: str) -> None:
+    for at in events.tolist():
+        roles[at] = max(role, roles.get(at, role), key=_RANK.__getitem__)
+
+
+def _joins(events: Events, repeats: list[Repeat]) -> Ints:
+    """The notes on both sides of each place where one repeat runs into another.
+
+    No note is drawn there that could lead from the one to the other.
+    """
+    pitched = [each for each in repeats if each.steps is not None]
+    times = {each.start for each in pitched} & {each.stop for each in pitched}
+    after = events.onset[events.notes].searchsorted(sorted(times))
+    return events.notes.take(np.concatenate([after - 1, after]), mode="clip")

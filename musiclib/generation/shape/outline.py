@@ -1,0 +1,114 @@
+"""Fitting a template to a tune's meter, pickup, length and form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from musiclib.generation.frame import Events, Frame
+from musiclib.generation.shape.form import Section
+from musiclib.generation.shape.templates import CLEAR_PAUSE, Template
+from musiclib.score.image.columns import REST
+from musiclib.score.model import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A template's events, rearranged to fill a frame. They guide a tune, and are never played.
+
+    A bar may repeat another only if they have the same number in ``groups``.
+    """
+
+    events: Events
+    groups: Ints
+
+
+def outline(template: Template, frame: Frame, sections: list[Section] | None = None) -> Outline:
+    """The template in these bars, and in this form if one is given."""
+    events = _in_meter(template, frame)
+    loops = max(frame.bars // template.frame.bars - 1, 0)
+    looped = loops * template.frame.bars
+    bars = [*range(template.frame.bars)] * loops + _spliced(template, frame.bars - looped)
+    events = _with_pickup(_select(events, bars, frame.bar), template, frame)
+    if sections:
+        return _in_form(events, frame, sections)
+    return Outline(events, np.minimum(np.arange(frame.bars) // template.frame.bars, loops))
+
+
+def _in_meter(template: Template, frame: Frame) -> Events:
+    """The events, or for another meter, those that sound on its beats at each place in the bar."""
+    own, events = template.frame, template.events
+    if (own.bar, own.beat) == (frame.bar, frame.beat):
+        return events
+    beats = np.arange(0, own.bars * frame.bar, frame.beat)
+    sounding = events.index_at(own.pickup + beats * own.bar // frame.bar)
+    struck = np.diff(sounding, prepend=-1) > 0
+    return Events.of(events.symbol[sounding[struck]], beats[struck], own.bars * frame.bar)
+
+
+def _spliced(template: Template, count: int) -> list[int]:
+    """``count`` of its bars: the opening and the ending, joined where phrases end.
+
+    A longer tune repeats the stretch between the joins, and a shorter one leaves it out.
+    """
+    own = template.frame.bars
+    if count == own:
+        return list(range(own))
+    if count < own and (
+        template.closes_after(count)
+        or (not template.ends_on_tonic and template.pauses[count] >= CLEAR_PAUSE)
+    ):
+        return list(range(count))
+    edges = np.arange(own + 1)
+    strength = template.pauses + 0.5 * (edges % 2 == 0) + 0.5 * (edges % 4 == 0)
+    leave = np.arange(max(count - own, 0), min(count - 1, own) + 1)
+    rejoin = leave + own - count
+    fitness = strength[leave] + strength[rejoin] + leave / count - 2 * (count - leave == 1)
+    best = int(fitness.argmax())
+    return [*range(leave[best]), *range(rejoin[best], own)]
+
+
+def _select(events: Events, bars: list[int], bar: int) -> Events:
+    runs = np.split(np.array(bars), np.flatnonzero(np.diff(bars) != 1) + 1)
+    return Events.join(events.between(run[0] * bar, (run[-1] + 1) * bar) for run in runs)
+
+
+def _with_pickup(events: Events, template: Template, frame: Frame) -> Events:
+    """The events moved so that their barlines are the frame's, between a first and last note."""
+    own = template.frame
+    early = (own.pickup if (own.bar, own.beat) == (frame.bar, frame.beat) else 0) - frame.pickup
+    if abs(early) > frame.bar / 2 and frame.bars > 1:
+        early -= frame.bar * int(np.sign(early))
+    pitches = (events if len(events.notes) else template.events).pitches
+    moved = events.between(early, early + frame.end)
+    return _from_note_to_note(moved, int(pitches[0]), int(pitches[-1]))
+
+
+def _from_note_to_note(events: Events, first: int, last: int) -> Events:
+    """The events with no rest at either end, and ``last`` as their last pitch."""
+    symbol = events.symbol.copy()
+    symbol[0] = first if symbol[0] == REST else symbol[0]
+    stop = np.flatnonzero(symbol != REST)[-1] + 1
+    symbol[stop - 1] = last
+    return Events.of(symbol[:stop], events.onset[:stop], events.end)
+
+
+def _in_form(events: Events, frame: Frame, sections: list[Section]) -> Outline:
+    """A new letter keeps the bars at its place. A primed one keeps only their second half."""
+    ending = sections[-1]
+    bars, groups = np.arange(frame.bars), np.zeros(frame.bars, np.int64)
+    for number, section in enumerate(sections):
+        place = np.arange(section.first_bar, section.stop_bar)
+        groups[place] = number
+        if section.label == ending.label and section.bars == ending.bars:
+            closing = place[len(place) // 2 :]
+            bars[closing] = np.arange(frame.bars - len(closing), frame.bars)
+        kin = [each for each in sections[:number] if each.letter == section.letter]
+        if kin:
+            source = next((each for each in kin if each.label == section.label), kin[0])
+            is_exact = (source.label, source.bars) == (section.label, section.bars)
+            shared = np.arange(section.bars if is_exact else min(section.bars // 2, source.bars))
+            bars[place[shared]] = bars[source.first_bar + shared]
+            groups[place[shared]] = groups[source.first_bar + shared]
+    first, last = events.pitches[[0, -1]].tolist()
+    parts = (_select(events, bars[s.first_bar : s.stop_bar].tolist(), frame.bar) for s in sections)
+    return Outline(_from_note_to_note(Events.join(parts), first, last), groups)

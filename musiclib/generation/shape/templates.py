@@ -1,0 +1,211 @@
+"""Training melodies as templates for the shape of a new tune, and the choice of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from musiclib.generation.frame import Events, Frame
+from musiclib.models.line import TICKS_PER_QUARTER, Line
+from musiclib.score.image.columns import REST
+from musiclib.score.key import estimate_key
+from musiclib.score.melody.rests import without_long_rests
+from musiclib.score.model import DEFAULT_TEMPO_BPM, Floats, Ints, Score
+from musiclib.score.theory import Meter, Mode
+
+CLEAR_PAUSE = 0.9  # in ``Template.pauses``: the note is about twice the usual length
+
+_FEWEST_BARS = 4
+_MOST_BARS, _MOST_NOTES = 32, 260  # of a tune whose length is left to the template
+_DANCE_BEATS_A_MINUTE = 110
+_TONIC_RULE_EXCEPTIONS = 0.1  # of the pieces, and at least three, before the rule is dropped
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """A training melody in C, from its first note, in whole bars of one meter.
+
+    Attributes
+    ----------
+    piece : int
+        Its number in the repertoire.
+    frame : Frame
+    events : Events
+        They fill the frame, and the last is a note.
+    is_whole : bool
+        False if it was cut short at an irregular bar.
+    sounding_shift : int
+        The semitones from C back to where it was written.
+    tempo_bpm : float
+    """
+
+    piece: int
+    frame: Frame
+    events: Events
+    is_whole: bool
+    sounding_shift: int
+    tempo_bpm: float
+
+    @classmethod
+    def of(cls, piece: int, melody: Score, line: Line) -> Self:
+        """The template of a melody, whose ``line`` is in C and keeps its pickup."""
+        melody = without_long_rests(melody)
+        bar, beat = int(line.bar_length[0]), int(line.beat_length[0])
+        onset = line.onset - line.onset[0]
+        position = (onset + line.position[0]) % bar
+        regular = (position == line.position) & (line.bar_length == bar)
+        is_whole = bool(regular.all())
+        stop = len(line) if is_whole else int(regular.argmin())
+        if onset[stop - 1] < _FEWEST_BARS * bar:
+            stop = len(line)
+        kept = is_on_grid(position, beat) & (np.arange(len(line)) < stop)
+        pickup = int(-position[0] % bar) if kept[0] else 0
+        kept[0] = True
+        last = np.flatnonzero(kept & (line.symbol != REST))[-1]
+        kept[last + 1 :] = False
+        bars = max(onset[last] // bar + 1, round((onset[last] + line.length[last]) / bar - 0.3))
+        frame = Frame(_meter_of(melody, bar), int(bars), line.key.mode, pickup)
+        events = Events.of(line.symbol[kept], onset[kept], frame.end)
+        shift = int(melody.pitch[0] - line.symbol[0])
+        return cls(piece, frame, events, is_whole, shift, melody.tempo_bpm)
+
+    @property
+    def ends_on_tonic(self) -> bool:
+        """Whether its last note is the tonic."""
+        return bool(self.events.symbol[-1] % 12 == self.frame.key.tonic)
+
+    @property
+    def has_cadence(self) -> bool:
+        """Whether its ending is one to imitate, and not a cut or a lead back to the start."""
+        return self.ends_on_tonic or (self.is_whole and self.pauses[-1] >= CLEAR_PAUSE)
+
+    @cached_property
+    def has_doubtful_key(self) -> bool:
+        """Whether it ends off the tonic, and its notes alone suggest another key."""
+        if self.ends_on_tonic:
+            return False
+        notes = self.events.notes
+        times = (
+            each[notes] / TICKS_PER_QUARTER for each in (self.events.onset, self.events.length)
+        )
+        return estimate_key(*times, self.events.pitches, None) != self.frame.key
+
+    @cached_property
+    def compass(self) -> Ints:
+        """Its lowest and highest pitch, in C."""
+        return np.array([self.events.pitches.min(), self.events.pitches.max()])
+
+    @cached_property
+    def median_pitch(self) -> float:
+        """The middle of its register, in C."""
+        return float(np.median(self.events.pitches))
+
+    @cached_property
+    def _last_notes(self) -> np.ndarray:
+        """For each bar, the last note to start before its end, counted among the notes."""
+        ends = self.frame.bar * np.arange(1, self.frame.bars + 1)
+        return self.events.onset[self.events.notes].searchsorted(ends) - 1
+
+    @cached_property
+    def pauses(self) -> Floats:
+        """After 0, 1, 2… bars, the time that the last note has had, in doublings of the usual."""
+        onsets = self.events.onset[self.events.notes]
+        ends = self.frame.bar * np.arange(1, self.frame.bars + 1)
+        usual = np.median(np.diff(onsets, append=self.frame.end))
+        pauses = np.log2(np.clip((ends - onsets[self._last_notes]) / usual, 0.25, 4))
+        return np.append(0, pauses)
+
+    def closes_after(self, bars: int) -> bool:
+        """Whether a section ends there, on the note that the whole melody ends on."""
+        pitches = self.events.pitches
+        return bool(
+            (pitches[self._last_notes[bars - 1]] - pitches[-1]) % 12 == 0
+            and self.pauses[bars] >= min(self.pauses[-1], CLEAR_PAUSE)
+            and (bars % 4 == 0 or self.pauses[bars] >= self.pauses[-1] > 0)
+        )
+
+    @property
+    def natural_bars(self) -> int:
+        """Its own length, or a usual one if that is too long or too short to take in."""
+        own = self.frame.bars
+        notes_a_bar = len(self.events) / own
+        for bars in (own, 32, 16):
+            if _FEWEST_BARS <= bars <= min(own, _MOST_BARS, _MOST_NOTES / notes_a_bar):
+                return bars
+        return 2 * _FEWEST_BARS
+
+
+def is_on_grid(position: np.ndarray, beat: int) -> np.ndarray:
+    """Whether times in a bar fall on a beat, a 32nd note or a triplet 16th."""
+    return (position % beat == 0) | (position % 6 == 0) | (position % 8 == 0)
+
+
+def _meter_of(melody: Score, bar: int) -> Meter:
+    meters = (each.meter for each in melody.bar_runs)
+    return min(meters, key=lambda meter: abs(Frame(meter, 1, "major").bar - bar))
+
+
+def tempo_for(templates: Sequence[Template], meter: Meter) -> float:
+    """The median tempo of these pieces in quarters a minute, or else one that suits the beat.
+
+    Most folk collections state none. A beat longer than a quarter is then taken as a dance's.
+    """
+    stated = [
+        each.tempo_bpm
+        for each in templates
+        if each.tempo_bpm != DEFAULT_TEMPO_BPM and each.frame.meter == meter
+    ]
+    if stated:
+        return float(np.clip(round(np.median(stated)), 30, 300))
+    if meter.beat_quarters > 1 and meter.bar_quarters <= 6 and meter != Meter(3, 2):
+        return _DANCE_BEATS_A_MINUTE * meter.beat_quarters
+    return DEFAULT_TEMPO_BPM
+
+
+def keeps_to_the_tonic(templates: Sequence[Template]) -> bool:
+    """Whether nearly all of this music ends on its tonic, so that a new tune should."""
+    exceptions = sum(
+        each.has_cadence and not (each.ends_on_tonic or each.has_doubtful_key) for each in templates
+    )
+    return exceptions < max(3, _TONIC_RULE_EXCEPTIONS * len(templates))
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What is already settled about a tune. Whatever is None is left to the template."""
+
+    meter: Meter | None = None
+    bars: int | None = None
+    mode: Mode | None = None
+    pickup: int | None = None
+    median_pitch: float | None = None
+    ends_on_tonic: bool = False
+
+
+def choose_template(
+    templates: Sequence[Template], wishes: Wishes, random: np.random.Generator
+) -> Template:
+    """Draw a template. The more it would have to be changed, the less likely it is."""
+    costs = np.array([_cost(each, wishes) for each in templates])
+    return templates[int(np.argmax(random.gumbel(size=len(costs)) - costs))]
+
+
+def _cost(template: Template, wishes: Wishes) -> float:
+    """Minus the log of the template's weight."""
+    frame = template.frame
+    cost = 1.0 * (not template.is_whole)
+    cost += 30 * (wishes.mode not in (None, frame.mode))
+    cost += 10 * (wishes.meter not in (None, frame.meter))
+    cost += 4 * (wishes.pickup not in (None, frame.pickup))
+    if not template.ends_on_tonic:
+        cost += 6 if wishes.ends_on_tonic or not template.has_cadence else 0
+    if wishes.median_pitch is not None:
+        cost += 0.7 * abs(template.median_pitch - wishes.median_pitch)
+    bars = wishes.bars or template.natural_bars
+    if bars == frame.bars:
+        return cost
+    if bars < frame.bars and template.closes_after(bars):
+        return cost + 1
+    return cost + 1.5 + (bars > frame.bars) + 2 * abs(np.log2(frame.bars / bars))
