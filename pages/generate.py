@@ -1,12 +1,15 @@
 """The Generate page: a Markov model learns song images, and paints a new one."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from musiclib.ui import widgets
-from musiclib.ui.generate.controls import choose_model, choose_settings, opening_of
+from musiclib.ui.generate.controls import choose_form, choose_model, choose_settings, opening_of
 from musiclib.ui.generate.lab import show_curves, show_two_orders
 from musiclib.ui.generate.link import LAB_TAB, SHEET_TAB, GenerateLink
-from musiclib.ui.generate.sources import show_tune
+from musiclib.ui.generate.sources import show_form, show_tune
+from musiclib.ui.generate.trend import show_trend
 from musiclib.ui.generate.tunes import learn, tune_for
 from musiclib.ui.generate.why import show_answer, show_why
 from musiclib.ui.music import downloads, sheet_music
@@ -23,26 +26,32 @@ link = open_page(
 )
 result, choices = st.columns([11, 4], gap="large")
 with result:
-    choose_model(link)
+    beside_order, over_picture = choose_model(link), choose_form(link)
 with choices:
     training = choose_training_set()
     choose_settings(link)
 
-instrument, polyphonic = link.instrument.value, link.polyphonic
+instrument = link.instrument.value
 with result.container():
-    repertoire = learn(training, link.pieces.value or None, polyphonic=polyphonic)
+    repertoire = learn(training, link.pieces.value or None)
     recipe = link.recipe(opening_of(link))
+with beside_order, suppress(KeyError):  # until the lab has measured every model
+    show_trend(training.builtin, len(repertoire.scores), recipe.model, recipe.order)
 
 tune = column = None
 with result, problems():
     with st.container():  # A notice here must not move the player, which would stop its sound.
         tune = tune_for(repertoire, recipe, slot="generate")
+    with over_picture:
+        show_form(tune)
     show_tune(tune, key="generate", instrument=instrument, selected=link.column)
     if link.column.value:
-        show_answer(tune, column := link.column.value - 1)
+        show_answer(tune, column := tune.melody_column(link.column.value - 1))
     say_if_private([*training.pieces, *filter(None, [link.opening.value])])
     with choices:
-        downloads(tune.score, "this tune", polyphonic=polyphonic, instrument=instrument, wide=True)
+        downloads(
+            tune.score, "this tune", polyphonic=tune.polyphonic, instrument=instrument, wide=True
+        )
 
 with widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:

@@ -36,9 +36,9 @@ def judge(real: Sequence[Score], others: Sequence[Score]) -> Verdict:
     accuracies = []
     for train, test in RepeatedKFold(n_splits=5, n_repeats=4, random_state=0).split(values[0]):
         critic = make_pipeline(StandardScaler(), LogisticRegression(C=0.3, max_iter=1000))
-        critic.fit(np.vstack(values[:, train]), np.repeat([0, 1], len(train)))
-        accuracies.append(critic.score(np.vstack(values[:, test]), np.repeat([0, 1], len(test))))
-    differences = np.diff(values.mean(axis=1), axis=0)[0] / (np.vstack(values).std(axis=0) + 1e-9)
+        critic.fit(np.vstack([*values[:, train]]), np.repeat([0, 1], len(train)))
+        accuracies.append(critic.score(np.vstack([*values[:, test]]), np.repeat([0, 1], len(test))))
+    differences = np.diff(values.mean(axis=1), axis=0)[0] / (values.std(axis=(0, 1)) + 1e-9)
     return Verdict(float(np.mean(accuracies)), dict(zip(rows[0], differences, strict=True)))
 
 

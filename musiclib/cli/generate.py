@@ -119,7 +119,7 @@ def generate(
 def _summary(tune: "Tune") -> str:
     summary = f"{tune.bars} bars of {tune.score.meter} in {tune.score.key}"
     if 0 < len(tune.phrases) <= _MOST_NAMED_PHRASES:
-        summary += "; form " + " ".join(each.label.replace("′", "'") for each in tune.phrases)
+        summary += "; form " + " ".join(each.label for each in tune.phrases)
     if run := tune.longest_run:
         summary += f"; longest copied run {len(run)} notes, from {tune.repertoire.title(run.piece)}"
     return summary

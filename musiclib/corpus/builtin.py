@@ -77,6 +77,7 @@ BUILTIN_SETS = {
     "chinese": "Chinese folk songs",
 }
 DEFAULT_SET = "chorales"
+FAMOUS_SET = "famous"
 
 
 @cache

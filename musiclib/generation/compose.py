@@ -194,10 +194,10 @@ def _wishes(
     mode = key.mode if key else None
     if opening and key:
         meter = meter or repertoire.usual_meter
-        centre = np.median(opening.melody.pitch)
-        centre += shift_to_c(key, centre)
+        centre = float(np.median(opening.melody.pitch))
+        centre += int(shift_to_c(key, centre))
         bars = opening.total_bars(meter, recipe.bars)
-        return Wishes(meter, bars, mode, opening.pickup(meter), float(centre), ends_on_tonic=True)
+        return Wishes(meter, bars, mode, opening.pickup(meter), centre, ends_on_tonic=True)
     if recipe.is_unaided:
         meter = meter or repertoire.usual_meter
         return Wishes(meter, recipe.bars or DEFAULT_BARS, mode, pickup=0, ends_on_tonic=True)
@@ -213,13 +213,7 @@ def _frame(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Fram
 
 
 def _sounding_shift(lenders: list[Template], style: list[Template], key: Key) -> int:
-    """The semitones from C up to ``key``, in the octave that best fits the style's compass."""
-    own = np.median([each.compass for each in lenders], axis=0)
-    usual = np.median([each.compass + each.sounding_shift for each in style], axis=0)
-    usual += np.clip(usual.mean(), *_CENTRES) - usual.mean()
-
-    def strain(shift: int) -> float:
-        """Too high is worse than too low."""
-        return max(usual[0] - own[0] - shift, 1.3 * (own[1] + shift - usual[1]))
-
-    return min((12 * octave - key.semitones_to_c for octave in range(-4, 4)), key=strain)
+    """The semitones from C up to ``key``, in the octave nearest to the style's own register."""
+    own = np.mean([each.compass for each in lenders])
+    usual = np.clip(np.mean([each.compass + each.sounding_shift for each in style]), *_CENTRES)
+    return 12 * round((usual - own + key.semitones_to_c) / 12) - key.semitones_to_c

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from musiclib.score.model import Ints
 
 COPIED_RUN_NOTES = 10  # shorter runs are common between unrelated tunes of one style
 
+_CHANCE_NOTES = (5, 24)  # the bounds on ``RunIndex.chance_notes``
 _BETWEEN_VOICES = 1000  # no interval is this wide
 
 
@@ -36,6 +37,27 @@ class RunIndex:
         self._intervals = np.concatenate([*steps, [_BETWEEN_VOICES]]).astype(np.int16)
         self._ends = np.cumsum([len(each) for each in steps])
         self._pieces = [piece for piece, _ in voices]
+
+    @cached_property
+    def chance_notes(self) -> int:
+        """The longest run that at least a quarter of the pieces share with some other piece.
+
+        A run no longer than this says nothing about where a tune got it.
+        """
+        fewest, most = _CHANCE_NOTES
+        piece = np.repeat(self._pieces, np.diff(self._ends, prepend=0))
+        starts = np.flatnonzero(self._intervals != _BETWEEN_VOICES)
+        run = np.zeros(len(starts), np.int64)  # equal for equal runs from those starts
+        for notes in with_checkpoints(range(2, most + 1)):
+            steps = self._intervals[starts + notes - 2]
+            run = np.unique(run * 4 * _BETWEEN_VOICES + steps, return_inverse=True)[1]
+            holder = np.zeros(len(run), np.int64)
+            holder[run] = piece[starts]
+            shared = np.isin(run, run[holder[run] != piece[starts]]) & (steps != _BETWEEN_VOICES)
+            starts, run = starts[shared], run[shared]
+            if 4 * len(np.unique(piece[starts])) < len(self._pieces):
+                return max(notes - 1, fewest)
+        return most
 
     def next_intervals(self, steps: tuple[int, ...]) -> Ints:
         """Every interval that follows these somewhere in the training music."""

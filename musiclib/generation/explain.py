@@ -84,7 +84,7 @@ def explain(tune: Tune, column: int) -> Explanation:
     ----------
     tune : Tune
     column : int
-        Counted from 0. It must come after any opening. In harmony, the melody's note is explained.
+        Counted from 0 in the image of the melody alone. It must come after any opening.
 
     Returns
     -------
@@ -97,18 +97,16 @@ def explain(tune: Tune, column: int) -> Explanation:
     >>> [each.order for each in explain(tune, 5).orders]
     [2, 1, 0]
     """
-    event = tune.event_in(column)
-    if not tune.given_columns <= event < len(tune.events):
+    if not tune.given_columns <= column < len(tune.events):
         raise MusiclibError(
-            f"The model chose columns {tune.first_new_column} to {len(tune.column_onsets) - 1} "
-            "of this tune."
+            f"The model chose columns {tune.given_columns} to {len(tune.events) - 1} of this tune."
         )
     sampler, events = tune.sampler, tune.events
-    draft = Draft.of(Events(events.symbol[:event], events.length[:event]))
-    symbol, length = int(events.symbol[event]), int(events.length[event])
+    draft = Draft.of(Events(events.symbol[:column], events.length[:column]))
+    symbol, length = int(events.symbol[column]), int(events.length[column])
     line = sampler.next_line(draft, length)
     own_rhythms, rhythms = sampler.model_rhythms(line), sampler.rhythm_probabilities(draft)
-    lengths = _candidates(own_rhythms, rhythms, int(events.rhythm[event]), _rhythm_name)
+    lengths = _candidates(own_rhythms, rhythms, int(events.rhythm[column]), _rhythm_name)
     symbols = []
     if symbol != REST:
         own, drawn = sampler.model_symbols(line), sampler.symbol_probabilities(draft, length)
@@ -117,7 +115,7 @@ def explain(tune: Tune, column: int) -> Explanation:
     reasons = sampler.fitted.model.explain(
         line, order=tune.recipe.order, alphabet=sampler.alphabet(line)
     )
-    unseen = event + 1 - len(line)
+    unseen = column + 1 - len(line)
     orders = [
         OrderCounts(
             step.order,
@@ -132,7 +130,7 @@ def explain(tune: Tune, column: int) -> Explanation:
         for step in reasons.backoff
     ]
     return Explanation(
-        _column_name(tune, event, length=True),
+        _column_name(tune, column, length=True),
         lengths,
         symbols,
         orders,
@@ -152,11 +150,11 @@ def _rhythm_name(code: int) -> str:
     return _quarters(ticks) + " rest" * is_rest
 
 
-def _column_name(tune: Tune, event: int, *, length: bool) -> str:
-    if event < 0:
+def _column_name(tune: Tune, column: int, *, length: bool) -> str:
+    if column < 0:
         return "start"
-    name = tune.name_of(int(tune.events.symbol[event]))
-    return f"{name}:{_quarters(tune.events.length[event])}" if length else name
+    name = tune.name_of(int(tune.events.symbol[column]))
+    return f"{name}:{_quarters(tune.events.length[column])}" if length else name
 
 
 def _planned(tune: Tune, draft: Draft, symbol: int) -> str:
@@ -168,9 +166,12 @@ def _planned(tune: Tune, draft: Draft, symbol: int) -> str:
         source = f"bar {bar}" if bar else "the pickup"
         if repeated != symbol:
             return f"The form brings back the rhythm of {source}."
-        return f"The form brings it back from {source}{', moved along the scale' * bool(repeat.steps)}."
+        how = ", moved along the scale" if repeat.steps else ""
+        return f"The form brings it back from {source}{how}."
     if goal := plan.goals.get(now):
-        return f"The plan {'wanted' if goal.pitch != symbol else 'led to'} {tune.name_of(goal.pitch)} as {_ROLES.get(goal.role, 'the ' + goal.role)}."
+        verb = "led to" if goal.pitch == symbol else "wanted"
+        role = _ROLES.get(goal.role, f"the {goal.role}")
+        return f"The plan {verb} {tune.name_of(goal.pitch)} as {role}."
     return ""
 
 

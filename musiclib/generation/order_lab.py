@@ -19,6 +19,7 @@ from musiclib.models.line import to_ticks
 from musiclib.models.pieces import Music
 from musiclib.models.registry import model_info
 from musiclib.models.surprise import pitch_surprise
+from musiclib.score.model import Floats
 
 LAB_FILE = PACKAGE_DATA / "order_lab.json"
 ORDERS = (0, 1, 2, 3, 4, 5, 6, 8, 12)
@@ -72,7 +73,7 @@ def order_lab(
     ----------
     scores : Score, path, or iterable of them
     model : str
-        ``"plain"`` or ``"viewpoints"``.
+        ``"plain"``, ``"viewpoints"`` or ``"neural"``.
     draws : int
         How many times to hold out other pieces.
     tunes : int
@@ -129,7 +130,7 @@ def _curve(
     by_real = []
     for draw, (training, test) in enumerate(splits):
         repertoire = Repertoire([everything.melodies[each] for each in training])
-        fitted = repertoire.fitted(model, repertoire.usual_mode).model
+        fitted = repertoire.fitted(model).model
         tests = [lines[each][:_HELD_OUT_COLUMNS] for each in test]
         for at, order in enumerate(ORDERS):
             surprises = [pitch_surprise(fitted, t, order=order, alphabet=alphabet) for t in tests]
@@ -148,9 +149,23 @@ def _curve(
     )
 
 
-@cache
+def copying_trend(set_name: str | None, pieces: int, model: str) -> Floats:
+    """The share copied at every order from 0, by the shipped curve nearest in number of pieces.
+
+    With no set named, it is the mean of them all.
+    """
+    nearest = [
+        min(shipped_lab(name, model), key=lambda curve: abs(np.log(curve.pieces / pieces))).copied
+        for name in ([set_name] if set_name else _shipped_sets())
+    ]
+    return np.interp(np.arange(ORDERS[-1] + 1), ORDERS, np.mean(nearest, axis=0))
+
+
 def shipped_lab(set_name: str, model: str) -> list[OrderCurve]:
     """The lab's result for a built-in set, as ``training/order_lab.py`` measured it."""
-    return [
-        OrderCurve(**each) for each in json.loads(LAB_FILE.read_bytes())["sets"][set_name][model]
-    ]
+    return [OrderCurve(**each) for each in _shipped_sets()[set_name][model]]
+
+
+@cache
+def _shipped_sets() -> dict[str, dict[str, list[dict]]]:
+    return json.loads(LAB_FILE.read_bytes())["sets"]

@@ -127,7 +127,7 @@ def plan_from(events: Events, frame: Frame, repeats: list[Repeat], sections: lis
 
 
 def _phrase_starts(events: Events, frame: Frame, repeats: list[Repeat]) -> Ints:
-    """The notes that start phrases. A repeat of a phrase's length is likely to, as is its source."""
+    """The notes that start phrases. A long repeat is likely to, and so is its source."""
     usual = phrase_bars(frame.meter)
     long = [each for each in repeats if each.steps == 0 and each.stop - each.start >= 2 * frame.bar]
     hints = [(each.start - lag) / frame.bar for each in long for lag in (0, each.lag)]

@@ -77,6 +77,10 @@ def sampler_for(repertoire: Repertoire, recipe: Recipe, template: Template, gap:
             starts = [each.first_bar * frame.bar for each in sections]
             plan = _within(plan_from(example, frame, repeats, starts), gap, pitches)
             weights = chain.weights_by_bar(example, pitches, frame)
+            if len(gap.after.notes):  # The last bar is free to go where the given notes do.
+                weights[(gap.stop - 1 + frame.missing) // frame.bar] = chain.adapted_weights(
+                    pitches
+                )
         else:
             plan = ending_only(frame, int(example.onset[-1]), gap.stop, int(example.symbol[-1]))
             weights = chain.adapted_weights(pitches)
@@ -85,7 +89,7 @@ def sampler_for(repertoire: Repertoire, recipe: Recipe, template: Template, gap:
         goals[gap.stop] = Goal(int(gap.after.pitches[0]), "given note")
         plan = replace(plan, goals=goals, onsets=plan.onsets | {gap.stop})
     return Sampler(
-        repertoire.fitted(recipe.melody_model, frame.mode),
+        repertoire.fitted(recipe.melody_model),
         plan,
         RhythmRules(repertoire.length_chain(frame.bar, frame.beat), frame, example),
         PitchRules(chain, frame, weights, gap.shift),
@@ -158,9 +162,9 @@ def _repeats_in(gap: Gap, shape: Outline, example: Events) -> list[Repeat]:
 
 
 def _within(plan: Plan, gap: Gap, pitches: Ints) -> Plan:
-    """The plan without the goals that the tune has no place for."""
+    """The plan without goals that are outside its range, or in the way of given notes."""
     known = set(pitches.tolist())
-    near_the_end = gap.stop - gap.frame.beat * 2 * bool(len(gap.after.notes))
+    near_the_end = gap.stop - gap.frame.bar * bool(len(gap.after.notes))
     goals = {
         onset: goal
         for onset, goal in plan.goals.items()

@@ -11,7 +11,7 @@ from musiclib.generation.constraints.pitch import PitchChain
 from musiclib.generation.copying import RunIndex
 from musiclib.generation.shape.templates import Template
 from musiclib.models.jobs import Memo, with_checkpoints
-from musiclib.models.line import Line, shift_to_c
+from musiclib.models.line import Line, line_in_c
 from musiclib.models.pieces import Music, as_pieces
 from musiclib.models.protocol import MelodyModel
 from musiclib.models.registry import MAX_ORDER, check_order, model_info
@@ -110,7 +110,7 @@ class Repertoire:
     @property
     def melody_lines(self) -> list[Line]:
         """The melodies as the models learn them: in C, with their pickups."""
-        lines = (_in_c(Line.of_melody(each)) for each in with_checkpoints(self.melodies))
+        lines = (line_in_c(Line.of_melody(each)) for each in with_checkpoints(self.melodies))
         return self._memo.get("melody lines", lambda: list(lines))
 
     @property
@@ -155,10 +155,6 @@ class Repertoire:
             np.unique(np.concatenate([each.rhythm for each in lines])),
             max(float(np.concatenate([each.length for each in lines]).mean()), 1),
         )
-
-
-def _in_c(line: Line) -> Line:
-    return line.in_c(int(shift_to_c(line.key, np.median(line.note_symbols))))
 
 
 def _in_parallel_mode(score: Score) -> Score:

@@ -184,7 +184,9 @@ class Sampler:
         weights = self.pitch_rules.weights(draft.end, last)
         if goal:
             weights = np.maximum(weights, 1e-3 * weights.max()) * self.pitch_rules.message(goal, 0)
-            weights[goal.pitch] = max(weights.max(), 1e-9)
+            weights[goal.pitch] = (
+                max(weights.max(), 1e-9) * self.pitch_rules.is_playable[goal.pitch]
+            )
         else:
             weights[self._unoriginal(draft)] *= _UNORIGINAL
         weights *= allowed * self._message(draft, length)

@@ -16,13 +16,13 @@ from musiclib.generation.shape.form import name_phrases
 from musiclib.models.line import TICKS_PER_QUARTER, Line, to_ticks
 from musiclib.score.image.chords import column_spans
 from musiclib.score.image.columns import REST
-from musiclib.score.model import Ints, Score
+from musiclib.score.model import Score
 from musiclib.score.theory import pitch_name
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """One phrase of a tune, labelled as in A A′ B A′."""
+    """One phrase of a tune, labelled as in A A' B A'."""
 
     label: str
     start_quarters: float
@@ -77,24 +77,11 @@ class Tune:
         """Whether its song image is the one that shows every voice."""
         return self.score is not self.melody
 
-    @cached_property
-    def column_onsets(self) -> Ints:
-        """When each column of its song image starts, in ticks."""
+    def melody_column(self, column: int) -> int:
+        """The melody's column that sounds during a column of the image that shows every voice."""
         if not self.polyphonic:
-            return self.events.onset
-        lengths = column_spans(self.score)[0]
-        return to_ticks(np.cumsum(lengths) - lengths)
-
-    @property
-    def first_new_column(self) -> int:
-        """The first column of its song image that comes after any opening."""
-        return int(self.column_onsets.searchsorted(self.gap.start))
-
-    def event_in(self, column: int) -> int:
-        """Which of ``events`` sounds in a column of its song image; -1 if there is no such column."""
-        if not 0 <= column < len(self.column_onsets):
-            return -1
-        return int(self.events.index_at(self.column_onsets[column]))
+            return column
+        return int(self.events.index_at(to_ticks(column_spans(self.score)[0][:column].sum())))
 
     def name_of(self, symbol: int) -> str:
         """One of the model's symbols, as it sounds in the tune."""

@@ -58,7 +58,22 @@ def test_a_tune_continues_from_typed_notes_or_a_file(folder):
     assert second[: len(first)] == first != second
 
 
-@pytest.mark.parametrize("arguments", ["{file}", "{folder}", "jigs --continue {file}"])
+def test_some_bars_of_a_file_are_written_anew(tmp_path):
+    run(
+        "generate", "nursery", "--bars", 8, "--meter", "3/4", "--key", "F", "-o", tmp_path / "a.mxl"
+    )
+    run("generate", "jigs", "--vary", tmp_path / "a.mxl", "--redo", "3-4", "-o", tmp_path / "b.mxl")
+    old, new = (read_score(tmp_path / name) for name in ("a.mxl", "b.mxl"))
+    changed = {
+        (onset - old.pickup_quarters) // 3 + 1 for onset, *_ in {*old.notes()} ^ {*new.notes()}
+    }
+    assert changed in ({3}, {4}, {3, 4})
+    assert (new.meter, new.key) == (old.meter, old.key)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["{file}", "{folder}", "jigs --continue {file}", "jigs --vary {file} --redo 1"]
+)
 def test_an_input_is_never_overwritten(folder, arguments):
     file = folder / "bwv253.mxl"
     before = file.read_bytes()
@@ -99,7 +114,10 @@ def test_evaluate_prints_json(folder):
         "--key H",
         "--instrument kazoo",
         "--continue missing.mid",
-        "--polyphonic --model viewpoints",
+        "--polyphonic --accompany",
+        "--form 12",
+        "--redo 3-4",
+        "--vary missing.mid --redo 3",
         "--part 5",
         "missing.mid",
     ],

@@ -85,9 +85,9 @@ class PitchRules:
 
     def __init__(self, chain: PitchChain, frame: Frame, weights: Floats, shift: int):
         self._frame = frame
-        self._within_a_leap = _DISTANCE <= chain.widest_leap
-        self._is_playable = (_PITCH + shift >= 0) & (_PITCH + shift < PITCHES)
-        self._weights = np.atleast_2d(weights) * self._is_playable
+        self._within_a_leap = chain.widest_leap >= _DISTANCE
+        self.is_playable = (_PITCH + shift >= 0) & (_PITCH + shift < PITCHES)
+        self._weights = np.atleast_2d(weights) * self.is_playable
         self._step = _normalized(chain.transitions * self._weights.mean(axis=0)) + 1e-9
         self.message = cache(self._message)
 
@@ -99,12 +99,12 @@ class PitchRules:
 
     def in_range(self, pitch: int) -> bool:
         """Whether the tune may have this pitch in some bar."""
-        return bool(self._is_playable[pitch] and self._weights[:, pitch].max() > _OUTSIDE)
+        return bool(self.is_playable[pitch] and self._weights[:, pitch].max() > _OUTSIDE)
 
     def _message(self, goal: Goal, notes: int) -> Floats:
         """Each pitch's probability of meeting the goal, this many notes later."""
         if notes == 0:
-            return goal.weights * self._is_playable
+            return goal.weights * self.is_playable
         return self._step @ self.message(goal, notes - 1)
 
 

@@ -1,11 +1,9 @@
-"""Forms such as A A′ B A′: reading one that is asked for, and naming that of a finished tune."""
+"""Forms such as A A' B A': reading one that is asked for, and naming that of a finished tune."""
 
 import re
 from dataclasses import dataclass
 from itertools import pairwise
 from string import ascii_uppercase
-
-import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.generation.frame import Events
@@ -19,7 +17,7 @@ _LETTERS_REMEMBERED = 26
 
 @dataclass(frozen=True)
 class Section:
-    """One label of a form, such as ``A′``, and its bars, counted from 0."""
+    """One label of a form, such as ``A'``, and its bars, counted from 0."""
 
     label: str
     first_bar: int
@@ -40,16 +38,21 @@ def parse_form(text: str) -> list[str]:
     """The labels of a form, in which a prime marks a phrase that returns with another ending.
 
     >>> parse_form("aa'b A’")
-    ['A', 'A′', 'B', 'A′']
+    ['A', "A'", 'B', "A'"]
     """
-    letters = re.sub(r"['’]", "′", re.sub(r"[\s,-]", "", text.upper())).replace("″", "′′")
-    labels = re.findall("[A-Z]′{0,3}", letters)
+    letters = re.sub("[’\N{PRIME}]", "'", re.sub(r"[\s,-]", "", text.upper()))
+    labels = re.findall("[A-Z]'{0,3}", letters)
     if "".join(labels) != letters or not 1 <= len(labels) <= _MOST_SECTIONS:
         raise MusiclibError(
             f"“{text[:40]}” is not a form; write one like AABA or AA'BA', or else "
             f"{LEARNED_FORM} or {NO_FORM}."
         )
     return labels
+
+
+def printed(label: str) -> str:
+    """A label with true primes."""
+    return label.replace("'", "\N{PRIME}")
 
 
 def sections_of(labels: list[str], bars: int) -> list[Section]:
@@ -66,7 +69,7 @@ def name_phrases(events: Events, starts: list[int], bar: int) -> list[str]:
 
     >>> events = Events(np.array([60, 62, 60, 64, 67, 69, 60, 62]), np.full(8, 48))
     >>> name_phrases(events, [0, 96, 192, 288], bar=96)
-    ['A', 'A′', 'B', 'A']
+    ['A', "A'", 'B', 'A']
     """
     spans = list(pairwise([*starts, events.end]))
     labels: list[str] = []
@@ -80,7 +83,7 @@ def name_phrases(events: Events, starts: list[int], bar: int) -> list[str]:
             label, letters = ascii_uppercase[letters % 26], letters + 1
             firsts = {each: at for each, at in firsts.items() if each[0] != label}
         elif shares[label] < _SAME:
-            label = label[0] + "′" * min(sum(each[0] == label[0] for each in firsts), 3)
+            label = label[0] + "'" * min(sum(each[0] == label[0] for each in firsts), 3)
         firsts.setdefault(label, span)
         labels.append(label)
     return labels

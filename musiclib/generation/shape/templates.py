@@ -86,11 +86,9 @@ class Template:
         """Whether it ends off the tonic, and its notes alone suggest another key."""
         if self.ends_on_tonic:
             return False
-        notes = self.events.notes
-        times = (
-            each[notes] / TICKS_PER_QUARTER for each in (self.events.onset, self.events.length)
-        )
-        return estimate_key(*times, self.events.pitches, None) != self.frame.key
+        events = self.events
+        onset, length = np.array([events.onset, events.length])[:, events.notes] / TICKS_PER_QUARTER
+        return estimate_key(onset, length, events.pitches, None) != self.frame.key
 
     @cached_property
     def compass(self) -> Ints:

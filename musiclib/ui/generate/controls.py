@@ -1,14 +1,16 @@
 """The Generate page's controls."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from musiclib.corpus.builtin import FAMOUS_SET
 from musiclib.generation.typed import parse_notes
-from musiclib.models.registry import MODELS
+from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.score.melody import without_long_rests
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.generate.link import GenerateLink
-from musiclib.ui.page import NoResultError, problems
+from musiclib.ui.page import NoResultError, on_phone, problems
 from musiclib.ui.pieces import are_here, chosen_melody, piece_menu, piece_uploader
 from musiclib.ui.state.parameters import Number
 from musiclib.ui.state.pieces import Piece
@@ -20,23 +22,40 @@ def order_slider(order: Number[int], label: str) -> None:
     widgets.slider(order, label, help=tip)
 
 
-def choose_model(link: GenerateLink) -> None:
-    """The model and its order, beside a button for the next seed."""
+def choose_model(link: GenerateLink) -> DeltaGenerator:
+    """The model and its order. Returns the place beside the slider."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(width=300):
+        with st.container(width=160 if on_phone() else 280):
             order_slider(link.order, "Markov order")
-        descriptions = (f"**{each.name}**: {each.description}" for each in MODELS.values())
-        widgets.radio(link.model, "Model", help="\n\n".join(descriptions))
+        beside = st.container(width=160 if on_phone() else 200)
+        widgets.segmented_control(
+            link.model,
+            "Model",
+            hidden=[name for name in MODELS if name not in MELODY_MODELS],
+            help="\n\n".join(f"**{name}**: {MODELS[name].description}" for name in MELODY_MODELS),
+        )
+    return beside
+
+
+def choose_form(link: GenerateLink) -> DeltaGenerator:
+    """The form, and a button for the next seed. Returns the place between them."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Form", width="content")
+        widgets.selectbox(link.form, "Form", label_visibility="collapsed", width=130)
+        between = st.container()
         st.button("Another variation", on_click=link.next_seed, icon=":material/casino:")
+    return between
 
 
 def choose_settings(link: GenerateLink) -> None:
     """The rest of the settings, folded away."""
-    widgets.radio(link.pieces, "Pieces to learn from")
+    if link.music.value != FAMOUS_SET:
+        widgets.radio(link.pieces, "Pieces to learn from")
+    widgets.selectbox(link.texture, "Harmony")
     with st.popover("More settings", icon=":material/tune:", width="stretch"):
         left, right = st.columns(2)
         with left:
-            widgets.number_input(link.bars, "Length in bars")
+            widgets.number_input(link.bars, "Length in bars", placeholder="Learned")
             widgets.selectbox(link.meter, "Meter")
             widgets.selectbox(link.instrument, "Instrument")
             widgets.slider(
@@ -47,7 +66,7 @@ def choose_settings(link: GenerateLink) -> None:
                 help="Below 1 favours the likeliest notes, and above 1 unlikely ones.",
             )
         with right:
-            widgets.number_input(link.tempo, "Tempo", step=10)
+            widgets.number_input(link.tempo, "Tempo", step=10, placeholder="Learned")
             widgets.selectbox(link.key, "Key")
             widgets.number_input(link.seed, "Seed")
             widgets.number_input(
@@ -79,12 +98,9 @@ def _choose_opening(link: GenerateLink) -> None:
 
 
 def opening_of(link: GenerateLink) -> Score | str | None:
-    """The visitor's own first notes, if there are any and the model can continue them."""
+    """The visitor's own first notes, if there are any."""
     piece, typed = link.opening.value, link.notes.value.strip()
     if not piece and not typed:
-        return None
-    if link.polyphonic:
-        st.caption("This model starts afresh; choose another to continue your tune.")
         return None
     if not piece:
         with problems():

@@ -34,9 +34,6 @@ def show_two_orders(repertoire: Repertoire, recipe: Recipe, link: GenerateLink) 
 
 def show_curves(training: TrainingSet, model: str) -> None:
     """Held-out surprise and the share copied, for each order and number of pieces."""
-    if stand_in := MODELS[model].melody_model:
-        st.caption(f"These charts are for melodies, so they show the {stand_in} model.")
-        model = stand_in
     curves = _curves(training, model)
     surprise, copying = st.columns(2, gap="large")
     with surprise:

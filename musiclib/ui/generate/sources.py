@@ -1,10 +1,13 @@
-"""A tune's player, coloured by the training pieces that its runs of notes are found in."""
+"""A tune's player, with its phrases and the training pieces that its long runs are found in."""
+
+from html import escape
 
 import numpy as np
 import streamlit as st
 from PIL import ImageColor
 
-from musiclib.generation.copying import COPIED_RUN_NOTES, separate_runs
+from musiclib.generation.copying import separate_runs
+from musiclib.generation.shape.form import printed
 from musiclib.generation.tune import Tune
 from musiclib.models.line import to_ticks
 from musiclib.ui.components.player import Mark
@@ -12,56 +15,96 @@ from musiclib.ui.music import score_player
 from musiclib.ui.page import plain
 from musiclib.ui.state.parameters import Number
 
-_SHORTEST_COLOURED = 7
 _UNCOPIED = "#82b9ff"
 _OPENING = "#c8ccd4"
 _PIECE_COLOURS = ("#e69f00", "#2fc79b", "#e58fc0", "#d9d04a", "#b49af5")
+_PHRASE_COLOURS = ("#3b76e8", "#7d8597", "#3aa6b9", "#5b54a8")
+_MOST_NAMED_PHRASES = 16
+
+_Span = tuple[float, float, str, str]  # start and end in quarters, label, colour
+
+
+def show_form(tune: Tune) -> None:
+    """The tune's form in letters, or why it has none."""
+    labels = [printed(each.label) for each in tune.phrases]
+    if labels:
+        more = " …" * (len(labels) > _MOST_NAMED_PHRASES)
+        st.markdown(f"**{' '.join(labels[:_MOST_NAMED_PHRASES])}**{more}")
+    elif tune.recipe.is_unaided:
+        st.caption("The plain model plans no form, as in the article.")
+    elif tune.recipe.order == 0:
+        st.caption("Order 0 remembers nothing, so nothing comes back.")
 
 
 def show_tune(
     tune: Tune, *, key: str, instrument: str, selected: Number[int | None] | None = None
 ) -> None:
-    """Play a tune, and say what it copies."""
-    top_line, polyphonic = tune.melody, tune.polyphonic
-    spans = []  # (start, end) in quarters, label, colour
-    pieces: dict[int, int] = {}
-    for run in separate_runs(tune.runs, shortest=_SHORTEST_COLOURED):
-        colour = _PIECE_COLOURS[pieces.setdefault(run.piece, len(pieces)) % len(_PIECE_COLOURS)]
-        start, end = top_line.onset_quarters[run.first], top_line.end_quarters[run.stop - 1]
-        spans.append((start, end, tune.repertoire.title(run.piece), colour))
-    if new_from := tune.opening_quarters:
-        spans = [(max(a, new_from), b, label, c) for a, b, label, c in spans if b > new_from]
-        spans.insert(0, (0.0, new_from, "Your opening", _OPENING))
-
-    colours = np.tile(ImageColor.getrgb(_UNCOPIED), (len(tune.line), 1))
-    marks = []
-    for start, end, label, colour in spans:
-        first, stop = tune.line.onset.searchsorted(to_ticks([start, end]))
+    """Play a tune, and say what it copies. Its phrases, or else its sources, lie under it."""
+    sources = _sources(tune)
+    colours = np.tile(ImageColor.getrgb(_UNCOPIED), (len(tune.events), 1))
+    for start, end, _, colour in sources:
+        first, stop = tune.events.onset.searchsorted(to_ticks([start, end]))
         colours[first:stop] = ImageColor.getrgb(colour)
-        start_s, end_s = tune.score.seconds([start, end]).tolist()
-        marks.append(Mark(start_s, end_s, label, colour))
+    phrases = [
+        (each.start_quarters, each.end_quarters, printed(each.label), _phrase_colour(each.label))
+        for each in tune.phrases
+    ]
     score_player(
         tune.score,
         key=key,
-        polyphonic=polyphonic,
+        polyphonic=tune.polyphonic,
         instrument=instrument,
-        column_colours=None if polyphonic else colours,
-        marks=marks,
+        column_colours=None if tune.polyphonic else colours,
+        marks=[
+            Mark(float(tune.score.seconds(start)), float(tune.score.seconds(end)), label, colour)
+            for start, end, label, colour in phrases or sources
+        ],
         selected=selected,
     )
-    st.caption(_copy_report(tune, has_labels=bool(pieces)))
+    if phrases and sources and not tune.polyphonic:
+        _show_legend(sources)
+    st.caption(_report(tune))
 
 
-def _copy_report(tune: Tune, *, has_labels: bool) -> str:
-    report = f"{tune.score.key}, {tune.score.meter}. "
-    if tune.polyphonic:
-        report += "Blue notes are struck and green ones held. Runs are those of the top line. "
-    if not (run := tune.longest_run):
-        return report + "No two notes in a row are copied."
-    title = plain(tune.repertoire.title(run.piece).rstrip("."))
-    report += (
-        f"Longest copied run: **{len(run)} notes**, from {title}. "
-        f"Copied in runs of {COPIED_RUN_NOTES} or more: **{tune.copied_share:.0%}**."
+def _phrase_colour(label: str) -> str:
+    return _PHRASE_COLOURS[(ord(label[0]) - ord("A")) % len(_PHRASE_COLOURS)]
+
+
+def _sources(tune: Tune) -> list[_Span]:
+    """The user's opening, and the copied runs that are longer than chance would make them."""
+    melody, new_from = tune.melody, tune.opening_quarters
+    spans = [(0.0, new_from, "Your opening", _OPENING)] if new_from else []
+    pieces: dict[int, int] = {}
+    for run in separate_runs(tune.runs, shortest=tune.repertoire.melody_runs.chance_notes + 1):
+        colour = _PIECE_COLOURS[pieces.setdefault(run.piece, len(pieces)) % len(_PIECE_COLOURS)]
+        start, end = melody.onset_quarters[run.first], melody.end_quarters[run.stop - 1]
+        if end > new_from:
+            spans.append((max(start, new_from), end, tune.repertoire.title(run.piece), colour))
+    return spans
+
+
+def _show_legend(sources: list[_Span]) -> None:
+    named = list(dict.fromkeys((label, colour) for *_, label, colour in sources))
+    entries = (
+        f'<span><span style="color:{colour}">■</span> {escape(label)}</span>'
+        for label, colour in named[: len(_PIECE_COLOURS) + 1]
     )
-    labels = f" Labels show where runs of {_SHORTEST_COLOURED} or more are found."
-    return report + labels * has_labels
+    style = "display:flex;flex-wrap:wrap;gap:0 16px;font-size:14px"
+    st.html(f'<div class="sources" style="{style}">{"".join(entries)}</div>')
+
+
+def _report(tune: Tune) -> str:
+    def title(piece: int) -> str:
+        return plain(tune.repertoire.title(piece).rstrip("."))
+
+    report = f"{tune.bars} bars of {tune.score.meter} in {tune.score.key}"
+    report += ". " if tune.template is None else f", shaped like {title(tune.template)}. "
+    if tune.polyphonic:
+        report += "Blue notes are struck and green ones held. "
+    chance = tune.repertoire.melody_runs.chance_notes
+    if not (run := tune.longest_run) or len(run) <= chance:
+        return report + f"It copies no run longer than chance, which is {chance} notes here."
+    return report + (
+        f"Longest copied run: **{len(run)} notes**, from {title(run.piece)}. "
+        f"Runs of up to {chance} match by chance, and are not marked."
+    )

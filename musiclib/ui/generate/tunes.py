@@ -43,7 +43,7 @@ def affordable(scores: list[Score]) -> list[Score]:
     return [each if len(each) <= most else each.select(np.arange(most)) for each in scores]
 
 
-def learn(training: TrainingSet, pieces: int | None, *, polyphonic: bool) -> Repertoire:
+def learn(training: TrainingSet, pieces: int | None, *, polyphonic: bool = False) -> Repertoire:
     """The repertoire of the set's first ``pieces``, or of all. The page ends if any is missing."""
     if training.builtin:
         return _builtin_repertoire(training.builtin, pieces)

@@ -14,11 +14,12 @@ _BAR_CELLS = 10
 
 def show_answer(tune: Tune, column: int) -> None:
     """One line on a column: what it is, and the pieces that it came from."""
+    name = f"Column {column + 1}" + " of the melody" * tune.polyphonic
     if column < tune.given_columns:
-        st.markdown(f"Column {column + 1} is part of your opening, so the model did not choose it.")
+        st.markdown(f"{name} is part of your opening, so the model did not choose it.")
     else:
         why = explain(tune, column)
-        st.markdown(f"**Column {column + 1} is {plain(why.name)}.** {_sources(why)}")
+        st.markdown(f"**{name} is {plain(why.name)}.** {why.plan} {_sources(why)}")
 
 
 def show_why(tune: Tune, column: int | None) -> None:
@@ -37,12 +38,10 @@ def show_why(tune: Tune, column: int | None) -> None:
     with drawn:
         _show_candidates("Next length", why.lengths)
         if why.symbols:
-            _show_candidates(
-                f"{'Chord' if tune.polyphonic else 'Pitch'}, at that length", why.symbols
-            )
+            _show_candidates("Pitch, at that length", why.symbols)
         st.caption(
-            "The length, in quarter notes, is drawn first. The rules keep the tune in its bars, "
-            "in range and under any copy limit, and steer it to the tonic."
+            "The length, in quarter notes, is drawn first. The rules keep the tune to its plan, "
+            "in range and under any copy limit, and steer it to its next cadence."
         )
 
 
