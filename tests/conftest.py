@@ -34,14 +34,16 @@ def data():
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as failed")
     parser.addoption("--network", action="store_true", help="also run the real downloads")
+    parser.addoption("--training", action="store_true", help="also run what needs PyTorch")
 
 
 def pytest_collection_modifyitems(config, items):
-    """Leave out the tests that reach other hosts unless asked for them, whatever ``-m`` says."""
-    if not config.getoption("network"):
-        online = [item for item in items if item.get_closest_marker("network")]
-        items[:] = [item for item in items if item not in online]
-        config.hook.pytest_deselected(items=online)
+    """Leave out the tests of each optional kind unless asked for them, whatever ``-m`` says."""
+    for kind in ("network", "training"):
+        if not config.getoption(kind):
+            unwanted = [item for item in items if item.get_closest_marker(kind)]
+            items[:] = [item for item in items if item not in unwanted]
+            config.hook.pytest_deselected(items=unwanted)
 
 
 @pytest.hookimpl(wrapper=True)

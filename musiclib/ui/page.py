@@ -15,6 +15,8 @@ from musiclib.ui.widgets import take_edits
 
 Result = TypeVar("Result")
 
+_MANY_NOTES = 10_000
+
 # Streamlit makes a history entry of every change of query. Back should leave the page instead.
 _HEAD = """<style>
 [data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
@@ -110,9 +112,17 @@ def stop_if_unwanted(_progress: float = 0) -> None:
     visitor()  # Streamlit checks at every use of the session's state.
 
 
-def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
-    """``compute()``, kept for this visitor alone until ``slot`` is asked for with another key."""
-    return visitor().results.get(slot, key, compute)
+def remember(slot: str, key: Hashable, compute: Callable[[], Result], *, notes: int = 0) -> Result:
+    """``compute()``, kept for this visitor alone until ``slot`` is asked for with another key.
+
+    Work on very many ``notes`` is heavy, and waits for its turn.
+    """
+
+    def compute_in_turn() -> Result:
+        with heavy("Working through this long piece…"):
+            return compute()
+
+    return visitor().results.get(slot, key, compute_in_turn if notes > _MANY_NOTES else compute)
 
 
 def on_phone() -> bool:

@@ -26,7 +26,7 @@ from tests.browser.actions import abc, close_menu, file, relay_to
 PAGES = ("Home", "Score", "Generate", "Harmony", "Vocals", "Library", "Evidence")
 # Each action, and how likely it is.
 ACTIONS = {"touch": 12, "change_page": 3, "history": 2, "upload": 2, "share": 2, "download": 2}
-ACTIONS["cut_network"] = 0.3
+ACTIONS |= {"look_elsewhere": 2, "cut_network": 0.3}
 
 # The results: pictures, sounds, charts, notation, and the state of the controls that are in view.
 SCREEN = """() => {
@@ -146,6 +146,20 @@ class Walk:
 
     def change_page(self):
         self.leave(lambda: actions.go_to(self.page, self.random.choice(PAGES)))
+
+    def look_elsewhere(self):
+        """Visit another page, and return by Back or by the menu."""
+        here = self.page.url.split("/")[3].partition("?")[0].title() or "Home"
+        before, address = self.steady_screen(), self.page.url
+        actions.go_to(self.page, self.random.choice([each for each in PAGES if each != here]))
+        if self.random.random() < 0.5:
+            self.page.go_back()
+            settle(self.page)
+        else:
+            actions.go_to(self.page, here)
+        self.counts["return checked"] += 1
+        self.same(before)
+        assert self.page.url == address
 
     def history(self):
         can = self.page.evaluate("[navigation.canGoBack, navigation.canGoForward]")

@@ -40,6 +40,7 @@ _SOUND_SIGNS = {
     "dacapo": Sign.DA_CAPO,
     "dalsegno": Sign.DAL_SEGNO,
 }
+_DYNAMIC = re.compile(r"\W*(p{1,4}|f{1,4}|m[pf]|[rs]f{1,2}[zp]?|f[zp]|(de)?cresc|dim\.)\W*")
 _ALL_STAVES = ""
 _NEARLY_THE_DOWNBEAT_QUARTERS = 0.05
 
@@ -152,7 +153,7 @@ class PartReader:
     def _follow_lyrics(self, fields: dict[str, Element]) -> bool:
         """Whether this note is sung."""
         voice = fields["voice"].text if "voice" in fields else None
-        if "text" in fields and any(map(str.isalpha, fields["text"].text or "")):
+        if "text" in fields and _is_syllable(fields["text"].text or ""):
             within_word = "syllabic" in fields and fields["syllabic"].text in ("begin", "middle")
             melisma = self.melismas.setdefault(voice, Melisma())
             melisma.start(self.bar_index, within_word=within_word, extended="extend" in fields)
@@ -298,6 +299,12 @@ def _written_pitch(step: str | None, alter: str | None, octave: str | None) -> t
     letter, semitones = (step or "").strip().upper(), math.floor(float(alter or 0) + 0.5)
     pitch = LETTER_SEMITONES[letter] + 12 * int(octave or "") + 12 + semitones
     return pitch, LETTER_FIFTHS[letter] + 7 * semitones
+
+
+@lru_cache(maxsize=4096)
+def _is_syllable(lyric: str) -> bool:
+    """Fingerings and dynamics are sometimes typed as lyrics too."""
+    return any(map(str.isalpha, lyric)) and not _DYNAMIC.fullmatch(lyric)
 
 
 def _resting_staves(measure: Element) -> set[str | None]:

@@ -1,10 +1,14 @@
 """Closing up the bars in which a melody waits for its accompaniment."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, BarRun, Floats, Ints, Score, Tempo
+from musiclib.score.model import EPSILON_QUARTERS, BarRun, Floats, Ints, KeySignature, Score, Tempo
+
+Change = TypeVar("Change", Tempo, KeySignature)
 
 
 def without_long_rests(line: Score) -> Score:
@@ -53,7 +57,8 @@ def without_long_rests(line: Score) -> Score:
         line,
         onset_quarters=np.maximum(moved(line.onset_quarters), 0),
         bar_runs=_bar_runs(line, starts[kept], (starts - removed_before)[kept]),
-        tempos=_tempos(line, moved(np.array([each.start_quarters for each in line.tempos]))),
+        tempos=_changes(line.tempos, moved),
+        key_signatures=_changes(line.key_signatures, moved),
     )
 
 
@@ -75,10 +80,11 @@ def _bar_runs(line: Score, old_starts: Floats, new_starts: Floats) -> tuple[BarR
     return tuple(runs)
 
 
-def _tempos(line: Score, new_starts: Floats) -> tuple[Tempo, ...]:
-    """The tempos at their new starts. Of several within one cut, the last holds."""
-    holds = np.diff(new_starts, append=np.inf) > EPSILON_QUARTERS
+def _changes(changes: tuple[Change, ...], moved: Callable[[Floats], Floats]) -> tuple[Change, ...]:
+    """Tempos or signatures at their new starts. Of several within one cut, the last holds."""
+    starts = moved(np.array([each.start_quarters for each in changes], float))
+    holds = np.diff(starts, append=np.inf) > EPSILON_QUARTERS
     return tuple(
-        Tempo(max(float(new_starts[index]), 0.0), line.tempos[index].bpm)
+        replace(changes[index], start_quarters=max(float(starts[index]), 0.0))
         for index in np.flatnonzero(holds)
     )

@@ -230,6 +230,10 @@ def test_a_syllable_is_sung_until_a_rest():
     assert parse(musicxml(bars)).sung.tolist() == [False, True, True, False]
 
 
+def test_a_dynamic_typed_as_a_lyric_is_not_sung():
+    assert not parse(musicxml([note("C", 4, "<lyric><text>sf</text></lyric>")])).sung.any()
+
+
 def test_dynamics_hold_until_the_next_mark_and_return_with_a_repeat():
     def mark(name):
         return words("").replace("<words></words>", f"<dynamics><{name}/></dynamics>")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from musiclib import Meter, Score
 from musiclib.score.melody import without_long_rests
-from musiclib.score.model import BarRun, Tempo
+from musiclib.score.model import BarRun, KeySignature, Tempo
 
 
 @st.composite
@@ -66,3 +66,9 @@ def test_a_single_bar_of_rest_belongs_to_the_tune():
 
 def test_an_empty_score_stays_empty():
     assert len(without_long_rests(Score.from_notes([]))) == 0
+
+
+def test_a_change_of_key_moves_with_its_notes():
+    line = Score.from_notes([(0, 4, 60), (20, 4, 62)])
+    line = replace(line, key_signatures=(KeySignature(0, 0), KeySignature(20, 2)))
+    assert without_long_rests(line).key_signatures[1] == KeySignature(4, 2)
