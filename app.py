@@ -8,7 +8,7 @@ from musiclib.ui.server.sessions import lifespan
 from musiclib.ui.server.uploads import SpoolUploads
 from musiclib.ui.site import run_page
 
-PAGES = ("home", "score", "generate", "harmony", "vocals", "library", "evidence")
+PAGES = ("home", "score", "generate", "compose", "harmony", "vocals", "library", "evidence")
 
 
 def show_app() -> None:

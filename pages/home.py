@@ -11,7 +11,11 @@ IDEAS = {
     "Songs as images": (
         "See a score as a picture, then let a Markov model paint a new one. How much should it "
         "remember?",
-        {"score": "Picture a score", "generate": "Write a new tune"},
+        {
+            "score": "Picture a score",
+            "generate": "Write a new tune",
+            "compose": "Draw your own, and harmonize it",
+        },
     ),
     "Music as words": (
         "Treat each beat as a word, and word2vec finds the circle of fifths. What else does it "

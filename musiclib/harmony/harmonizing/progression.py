@@ -172,7 +172,10 @@ class Progression:
         if place == Place.FINAL:
             rules += 8 * (in_root_position & (rise == 5)) - 3 * (table.bass == table.bass[:, None])
         if place >= Place.CADENCE:
-            rules += 1.5 * (rise == 5) - 3 * (rise == 0)
+            is_half, from_dominant = table.degree == 7, table.degree[:, None] == 7
+            is_deceptive = from_dominant & np.isin(rise, (1, 2))
+            is_cadence = np.isin(rise, (1, 5, 7)) | is_half | is_deceptive
+            rules += 2 * (rise == 5) - 2.5 * ~is_cadence - 2 * (rise == 0)
         return rules
 
 

@@ -190,7 +190,9 @@ def _with_cadence(
     # A weak ending that only repeats or arpeggiates the goal has arrived on the stronger beat.
     arrival = len(edges) - 1
     for index in range(len(edges) - 2, max(len(edges) - 5, 0), -1):
-        if accents[arrival] == 2 or any(n.pitch % 12 not in at_rest for n in from_(edges[index])):
+        notes = from_(edges[index])
+        is_silent = notes[0].start > edges[index] + SLACK_QUARTERS
+        if accents[arrival] == 2 or is_silent or any(n.pitch % 12 not in at_rest for n in notes):
             break
         if accents[index] > accents[arrival]:
             arrival = index

@@ -43,6 +43,12 @@ function connectPlayback(root, { placeAt, onMove = () => {}, only = null, playsO
     audio()?.play().catch(() => {});
   }
 
+  function pause() {
+    view.isPlaying = false;
+    audio()?.pause();
+    onMove(0, false);
+  }
+
   // A clicked stretch ends when the listener seeks elsewhere, or another sound is loaded.
   function leaveStretch({ type, target }) {
     if (type !== "seeking" || Math.abs(target.currentTime - view.jumpedTo) > 0.05) {
@@ -84,10 +90,14 @@ function connectPlayback(root, { placeAt, onMove = () => {}, only = null, playsO
     if (!playsOn || !(sound.paused || view.isEditing)) reveal(placeAt(sound.currentTime));
   }
 
+  // Streamlit rewinds a sound as it loads, so this waits until it has.
   function takeOver({ target }) {
     if (!playsOn || !view.isPlaying) return;
-    jump(target, view.time < target.duration ? view.time : 0);
-    play();
+    const { time } = view;
+    setTimeout(() => {
+      jump(target, time < target.duration ? time : 0);
+      play();
+    });
   }
 
   view.listening?.abort();
@@ -105,6 +115,7 @@ function connectPlayback(root, { placeAt, onMove = () => {}, only = null, playsO
   return {
     seek,
     play,
+    pause,
     follow,
     reveal,
     time: () => audio()?.currentTime ?? 0,
