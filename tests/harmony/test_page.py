@@ -79,3 +79,13 @@ def test_a_comparison_says_when_a_set_is_empty_or_someone_elses():
     assert not page.exception
     assert "for the first set" in page.info[0].value
     assert "This link needs an uploaded score" in page.warning[0].value
+
+
+def test_the_experiment_on_word2vec_is_shown_on_request():
+    page = AppTest.from_file(PAGE, default_timeout=60)
+    page.query_params.update(view="Follow a piece", inputs="true")
+    page.run()
+    assert [each.value.split(" from ")[0] for each in page.subheader] == [
+        "Local keys",
+        "Chord roots",
+    ]

@@ -131,8 +131,10 @@ def _offer_files(analysis: HarmonicAnalysis, stem: str) -> None:
 
 def _show_experiment() -> None:
     st.markdown(
-        "A small network reads the beats in order and names these chords and keys. It was trained "
-        "on each kind of input, and tested on composers that it had not seen."
+        "**No.** A small network reads the beats in order and names these chords and keys. Given "
+        "word2vec's vectors, it does no better than with plain pitch classes, whether it learns "
+        "from many labelled pieces or few. What helps is the bass and the timing, which a slice "
+        "has lost, and the home key."
     )
     benchmarks = (each for each in read_results() if each.name == "analysis")
     figures = (figure for each in benchmarks for figure in each.figures)
