@@ -43,7 +43,7 @@ _COUNTS = {
     "cadences": (
         "Pieces that end with the bass going from 5 to 1",
         "%",
-        "In the estimated key. Many of the Shanxi songs end on another note than its tonic.",
+        "In the estimated key. A tune that ends off its tonic chord cannot close so.",
     ),
     "outside": (
         "Notes of the lower voices outside their ranges",

@@ -146,11 +146,11 @@ class Progression:
         if step.place >= Place.CADENCE:
             cost += 6 * ~is_stable
         if step.place == Place.CADENCE:
-            cost += 1.5 * ~np.isin(table.degree, (0, 7))
+            cost += 0.7 * ~np.isin(table.degree, (0, 7))
         if step.place == Place.FINAL:
             cost += _FORBIDDEN / 2 * ~is_stable + 12 * (table.degree != 0)
         if index == self._first_downbeat:  # the key is to be heard at once
-            cost += 8 * (table.degree != 0) + 1.5 * ~is_stable
+            cost += 8 * (table.degree != 0) + 1.0 * ~is_stable
         elif index < self._first_downbeat:
             cost += 2 * ~np.isin(table.degree, (0, 7))
         return cost

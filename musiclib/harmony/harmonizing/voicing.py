@@ -22,9 +22,10 @@ from musiclib.score.theory import Key
 RANGES = {"Alto": range(55, 75), "Tenor": range(48, 68), "Bass": range(40, 61)}
 _SHORTLIST = 11
 _BEAM = 48
-# The most probable chords are the same few, where Bach's are many, so a fresh one is favoured.
-_REPEAT_COST, _MEMORY = 2.3, 0.985
-_PARALLEL_COST = 25.0
+# The most probable chords are the same few, so a fresh one is favoured while there are too few.
+_REPEAT_COST, _ENOUGH_CHORDS = 4.5, (2, 10)  # by the first step, and by the last
+_CHORD_WEIGHT = 2.2  # of the chords' scores, against the voices' costs
+_PARALLEL_COST = 40.0
 _MOVE_WEIGHTS = (0.8, 0.8, 0.5)  # the chords' scores already speak for the bass
 _LEADING_KINDS = [KINDS.index(each) for each in KINDS if "diminished" in each]
 _LOWEST_TOP, _HIGHEST_TOP = 59, 79  # of the tune's median pitch, before it is thought of as moved
@@ -59,28 +60,31 @@ def choose_voicings(model: Model, steps: Sequence[Step], progression: Progressio
     octaves = _octaves_to_soprano(steps)
     beams: list[tuple[_Options, Ints]] = []
     totals = np.zeros(1)
-    # How much each path in the beam has lately used each chord, in any inversion.
+    # Whether each path in the beam has used each chord, in any inversion.
     family = np.unique(12 * progression.table.kind + progression.table.degree, return_inverse=True)[
         1
     ]
-    uses = np.zeros((1, family.max() + 1))
+    uses = np.zeros((1, family.max() + 1), bool)
     for index, step in enumerate(steps):
         options = _options(model, step, octaves[index], progression, shortlists[index])
-        costs = (options.cost - progression.scores[index, options.chord])[None]
+        costs = (options.cost - _CHORD_WEIGHT * progression.scores[index, options.chord])[None]
         if step.place < Place.PENULTIMATE or index == len(steps) - 2:
-            costs = costs + _REPEAT_COST * np.minimum(uses[:, family[options.chord]], 1)
+            expected = np.interp(index, (0, len(steps)), _ENOUGH_CHORDS)
+            is_poor = np.count_nonzero(uses, axis=1)[:, None] < expected
+            costs = costs + _REPEAT_COST * (is_poor & uses[:, family[options.chord]])
         if beams:
             before, parents = beams[-1]
             costs = costs + _move_costs(model, steps[index - 1], before, step, options)
-            costs -= progression.transitions(index)[np.ix_(before.chord, options.chord)]
+            pairs = np.ix_(before.chord, options.chord)
+            costs -= _CHORD_WEIGHT * progression.transitions(index)[pairs]
             if index > 1:
                 costs += _line_costs(beams[-2][0].take(parents), before, options)
         costs = costs + totals[:, None]
         totals = costs.min(axis=0)
         kept = _varied_best(totals, options.chord)
         beams.append((options.take(kept), costs.argmin(axis=0)[kept]))
-        totals, uses = totals[kept], _MEMORY * uses[beams[-1][1]]
-        uses[np.arange(len(kept)), family[options.chord[kept]]] += 1
+        totals, uses = totals[kept], uses[beams[-1][1]]
+        uses[np.arange(len(kept)), family[options.chord[kept]]] = True
 
     voicings, row = [], int(totals.argmin())
     for options, parents in reversed(beams):
