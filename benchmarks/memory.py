@@ -50,12 +50,15 @@ def _download(page: Page, labels: tuple[str, ...]) -> None:
     page.on("download", lambda file: files.append(file))
     refusals = page.get_by_test_id("stDownloadButtonError")
     menu.click()
-    for count, label in enumerate(labels, 1):
-        page.get_by_test_id("stPopoverBody").get_by_role("button", name=label).click()
+    buttons = [
+        page.get_by_test_id("stPopoverBody").get_by_role("button", name=e).first for e in labels
+    ]
+    for count, button in enumerate((each for each in buttons if each.is_enabled()), 1):
+        button.click()
         deadline = time.monotonic() + _SLOW_MS / 1000
         while len(files) + refusals.count() < count:
             if time.monotonic() > deadline:
-                raise TimeoutError(f"The {label} file neither came nor was refused.")
+                raise TimeoutError("A file neither came nor was refused.")
             page.wait_for_timeout(200)
 
 
@@ -74,7 +77,14 @@ def _long_piece(notes: int) -> Score:
 
 def _warm_up(laptop: BrowserContext, url: str) -> None:
     """Load every library that any page can load."""
-    for path in ("score", "generate?view=Order+lab", "vocals?compare=true", "library", "evidence"):
+    for path in (
+        "score",
+        "compose",
+        "generate?view=Order+lab",
+        "vocals?compare=true",
+        "library",
+        "evidence",
+    ):
         open_page(laptop, f"{url}/{path}").close()
     page = open_page(laptop, f"{url}/harmony?view=Train")
     page.get_by_role("button", name="Train").click()

@@ -22,7 +22,7 @@ from musiclib.evidence import Figure, Row
 from musiclib.limits import MEGABYTE
 from training.outside_data import data_folder
 
-PAGES = ("", "score", "generate", "harmony", "vocals", "library", "evidence")
+PAGES = ("", "score", "generate", "compose", "harmony", "vocals", "library", "evidence")
 
 
 def _first_result(browser: Browser, path: str) -> tuple[float, float]:

@@ -22,8 +22,8 @@ from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 link = open_page(
     "Vocal or instrumental?",
     "A small neural network listens to a recording and marks where a voice is heard. The white "
-    "curve is the probability of a voice, and the segments are what it decides. Click a segment to "
-    "hear it.",
+    "curve is the probability of a voice, and under it are the song's sections and its shorter "
+    "segments. Click one to hear it.",
     VocalsLink,
 )
 take_corrections(link)

@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 from numpy.typing import NDArray
 
-from musiclib.convert import file_bytes
+from musiclib.convert import SOUND_SUFFIXES, file_bytes
 from musiclib.errors import MusiclibError
 from musiclib.files import safe_stem
 from musiclib.limits import PAGE_LIMITS
@@ -111,7 +111,6 @@ def downloads(
 ) -> None:
     """A menu of files, under words on what they are ``holding``. Each is made when asked for."""
     stem = safe_stem(score.title, "music")
-    too_long = score.seconds(score.length_quarters) > PAGE_LIMITS.audio_s
     make = partial(
         file_bytes,
         score,
@@ -126,17 +125,29 @@ def downloads(
     with menu, st.container(gap="xsmall"):
         st.caption(f"Each file holds {holding}.")
         for label, (suffix, mime) in _FILES.items():
-            refused = bool(too_long) and label in ("MP3", "WAV")
+            refusal = _refusal(score, suffix)
             st.download_button(
                 label,
                 partial(_make_in_turn, partial(make, suffix), visitor()),
                 stem + suffix,
                 mime,
-                help="Too long for this page; use musiclib convert." if refused else None,
+                help=refusal,
                 on_click="ignore",
-                disabled=refused,
+                disabled=bool(refusal),
                 width="stretch",
             )
+
+
+def _refusal(score: Score, suffix: str) -> str | None:
+    """Why a file is plainly past this page's limits, if it is."""
+    try:
+        if suffix in SOUND_SUFFIXES:
+            PAGE_LIMITS.check_sound(float(score.seconds(score.length_quarters)), 0)
+        elif suffix == ".musicxml":
+            PAGE_LIMITS.check_notation(len(score), len(score.bar_starts_quarters()), 0)
+    except MusiclibError as error:
+        return str(error)
+    return None
 
 
 def _make_in_turn(make: Callable[[], bytes], me: Visitor) -> bytes:

@@ -23,6 +23,7 @@ _HEAD = """<style>
 [data-testid="stCaptionContainer"] { opacity: .8 }
 h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
 .st-key-head, :has(> .st-key-head), [class*="st-key-unseen-"] { display: none }
+[data-testid="stStatusWidget"] button { display: none } /* It would leave jobs unwatched. */
 </style><script>
 history.pushState = (state, unused, url) => History.prototype[
   new URL(url, location).pathname === location.pathname ? "replaceState" : "pushState"

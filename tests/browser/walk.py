@@ -23,7 +23,7 @@ from musiclib.vocals.labels import parse_labels
 from tests.browser import actions
 from tests.browser.actions import abc, close_menu, file, relay_to
 
-PAGES = ("Home", "Score", "Generate", "Harmony", "Vocals", "Library", "Evidence")
+PAGES = ("Home", "Score", "Generate", "Compose", "Harmony", "Vocals", "Library", "Evidence")
 # Each action, and how likely it is.
 ACTIONS = {"touch": 12, "change_page": 3, "history": 2, "upload": 2, "share": 2, "download": 2}
 ACTIONS |= {"look_elsewhere": 2, "cut_network": 0.3}
@@ -32,11 +32,12 @@ ACTIONS |= {"look_elsewhere": 2, "cut_network": 0.3}
 SCREEN = """() => {
     const all = selector => [...document.querySelectorAll(`[data-testid=stMain] ${selector}`)];
     const seen = selector => all(selector).filter(each => each.offsetParent);
-    const inPlayers = selector => all('[class*="st-key-player-"] *')
+    const inPlayers = selector => all('*')
         .flatMap(each => [...each.shadowRoot?.querySelectorAll(selector) ?? []]);
     const digest = text => [...text].reduce((sum, c) => (31 * sum + c.charCodeAt(0)) | 0, 0);
     return {
         pictures: inPlayers('img[src]').map(each => digest(each.src)),
+        drawn: inPlayers('.tune > *, .voices > *').map(each => each.getAttribute('style')),
         marked: inPlayers('.chosen:not([hidden])').map(each => each.style.left),
         marks: inPlayers('.marks button').map(each => each.title),
         sounds: all('audio').map(each => each.src.split('/').pop()),
@@ -247,6 +248,8 @@ class Walk:
             assert titles == [each.partition(" to ")[0] for each in self.screen()["marks"]]
         elif page.get_by_test_id("stPopoverButton").filter(has_text="Download").count():
             self.counts["score checked"] += 1
+            if "/compose" in page.url:
+                return self.download_drawing()
             score, index = actions.downloaded_score(page, "PNG"), int("Replace" in page.url)
             pixels = np.asarray(actions.picture(page, index))[:-1].astype(int)
             rows = np.flatnonzero((np.ptp(pixels, axis=2) > 40).any(axis=1))
@@ -259,12 +262,16 @@ class Walk:
             if not index and length_s < 300:  # Longer pieces are played only in part.
                 assert abs(played_s - length_s) < 1
 
+    def download_drawing(self):
+        score = actions.downloaded_score(self.page, "MIDI")
+        assert len(score.only_part(0)) == self.page.locator(".tune > *").count()
+
 
 def walk(browser, url, *, seed, steps):
     """Take the steps, and count what was done and checked."""
     with relay_to(url) as relay:
         visitor = Walk(browser, url, relay, seed)
-        actions.go_to(visitor.page, visitor.random.choice(PAGES[1:5]))
+        actions.go_to(visitor.page, visitor.random.choice(PAGES[1:6]))
         try:
             for _ in range(steps):
                 visitor.step()

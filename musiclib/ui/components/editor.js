@@ -66,25 +66,6 @@ function drawChords(editor, chords) {
   row.children[focused]?.querySelector("select").focus();
 }
 
-// A download that is pressed straight after an edit waits for it, so that the file holds it.
-function holdDownloads(editor, signal) {
-  const BUTTON = '[data-testid="stDownloadButton"]';
-  const hold = (event) => {
-    const holder = event.target.closest?.(BUTTON);
-    if (!holder || editor.draft.isSaved) return;
-    event.stopPropagation();
-    editor.heldDownload = holder.textContent;
-  };
-  document.addEventListener("click", hold, { capture: true, signal });
-  if (!editor.heldDownload || !editor.draft.isSaved) return;
-  const label = editor.heldDownload;
-  editor.heldDownload = null;
-  setTimeout(() => {
-    const holders = [...document.querySelectorAll(BUTTON)];
-    holders.find((holder) => holder.textContent === label)?.querySelector("button").click();
-  });
-}
-
 function undoByKey(draft, event) {
   const key = event.key?.toLowerCase();
   const isTyping = event.target.matches?.("input, textarea");
@@ -137,7 +118,7 @@ export default function ({ parentElement, data, setStateValue }) {
 
   const { signal } = playback;
   document.addEventListener("keydown", (event) => undoByKey(draft, event), { signal });
-  holdDownloads(editor, signal);
+  holdDownloads(editor, () => draft.isSaved, signal);
   loadSamples(editor.sampler, page.samples, signal);
   return playback.stop;
 }

@@ -117,6 +117,7 @@ export default function ({ parentElement, data, setStateValue }) {
       ...picture.labels.map(([row, text]) => element("span", text, { "grid-row": row + 1 })),
     );
     part("svg").replaceChildren(...picture.curves.map(curve));
+    part(".headings").replaceChildren(...picture.headings.map(markButton));
     part(".marks").replaceChildren(...picture.marks.map(markButton));
     mark(view.marked ?? -1);
     stretchColumns();

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from musiclib.ui.components.component import new_event, show_component
-from musiclib.ui.state.parameters import Flag, Link, Number
+from musiclib.ui.state.parameters import Number
 from musiclib.ui.state.visitor import visitor
 
 BACKGROUND = (14, 17, 23)
@@ -48,6 +48,7 @@ class Picture:
     curves: Sequence[Curve] = ()
     height_px: int = 260
     min_column_px: float = 0  # the picture scrolls rather than get narrower than this
+    headings: Sequence[Mark] = ()  # like marks, but in a row of their own above those
 
 
 def player(
@@ -64,7 +65,7 @@ def player(
     A click on the picture, or an arrow key, seeks. It also sets ``selected``, if that is given, to
     the column's number, from 1.
     """
-    event, time_true = new_event(f"{key}-picture"), _time_true()
+    event, time_true = new_event(f"{key}-picture"), visitor().time_true
     match event:
         case {"timeTrue": bool(is_on)}:
             time_true.set(is_on)
@@ -86,23 +87,6 @@ def player(
         st.audio(mp3, format="audio/mpeg", autoplay=autoplay)
 
 
-class _PlayerSettings(Link):
-    """What holds for every player that a visitor sees."""
-
-    def __init__(self, _visitor: object) -> None:
-        self.time_true = Flag("timed", False, shared=True)
-
-
-def _time_true() -> Flag:
-    """The switch that makes width time. It joins the link of any page that has a player."""
-    me = visitor()
-    flag = me.link(_PlayerSettings).time_true
-    if me.open_link and flag not in me.open_link.parameters():
-        flag.read(st.query_params.get_all(flag.name))
-        vars(me.open_link)[flag.name] = flag
-    return flag
-
-
 def _picture_data(picture: Picture) -> dict:
     png = io.BytesIO()
     Image.fromarray(picture.pixels).save(png, "PNG", compress_level=3)
@@ -114,6 +98,7 @@ def _picture_data(picture: Picture) -> dict:
         "description": picture.description,
         "labels": [(int(row), text) for row, text in picture.row_labels.items()],
         "marks": [asdict(mark) for mark in picture.marks],
+        "headings": [asdict(mark) for mark in picture.headings],
         "curves": [
             {"path": _svg_path(each.values), "colour": each.colour, "dashed": each.dashed}
             for each in picture.curves

@@ -37,29 +37,11 @@ export default function ({ parentElement, data, setStateValue }) {
     });
   }
 
-  // A download that is pressed straight after typing waits for the edit, so that it holds it.
-  function holdDownload(event) {
-    const holder = event.target.closest?.('[data-testid="stDownloadButton"]');
-    if (!holder || !body.edits.length) return;
-    event.stopPropagation();
-    body.heldDownload = holder.textContent;
-  }
-
-  function releaseDownload() {
-    const label = body.heldDownload;
-    body.heldDownload = null;
-    const holders = [...document.querySelectorAll('[data-testid="stDownloadButton"]')];
-    holders.find((holder) => holder.textContent === label)?.querySelector("button").click();
-  }
-
   body.oninput = ({ target }) => (target.isTyped = true);
   body.onchange = ({ target }) => send(target.closest("tr"));
-  if (!body.edits.length) {
-    draw();
-    if (body.heldDownload) setTimeout(releaseDownload);
-  }
+  if (!body.edits.length) draw();
   body.listening?.abort();
   const listening = (body.listening = new AbortController());
-  document.addEventListener("click", holdDownload, { capture: true, signal: listening.signal });
+  holdDownloads(body, () => !body.edits.length, listening.signal);
   return () => listening.abort();
 }

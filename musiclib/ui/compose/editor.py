@@ -15,7 +15,7 @@ from musiclib.ui.compose.link import ComposeLink
 from musiclib.ui.compose.sketch import Sketch, ticks
 
 _KEY = "compose-grid"
-_SCRIPTS = ("playback", "editor_sketch", "editor_sound", "editor_grid", "editor_input")
+_SCRIPTS = ("playback", "downloads", "editor_sketch", "editor_sound", "editor_grid", "editor_input")
 _SAMPLED_PITCHES = range(39, 100, 6)
 _SAMPLE_SPACING_S = 1.25
 

@@ -11,7 +11,7 @@ from musiclib.corpus.builtin import BUILTIN_PIECES
 from musiclib.ui.server import sessions
 from musiclib.ui.server.jobs import Jobs
 from musiclib.ui.server.memory import ResultCache
-from musiclib.ui.state.parameters import Link
+from musiclib.ui.state.parameters import Flag, Link
 from musiclib.ui.state.pieces import Piece, PieceChoice, Pieces, TrainingMusic
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class Visitor:
         self.piece = PieceChoice("piece", self.pieces, first_piece, shared=True)
         self.training = TrainingMusic(self.pieces)
         self.vectors: Experiments | None = None
+        self.time_true = Flag("timed", False, shared=True)  # for every player
         self.tried_downloads: set[Piece] = set()
 
         self.messages: list[str] = []
@@ -68,6 +69,7 @@ class Visitor:
         """This visitor's settings for a page, given the class that declares them."""
         if kind not in self.links:
             self.links[kind] = kind(self)
+            self.links[kind].time_true = self.time_true
         return self.links[kind]
 
     def tell(self, message: str) -> None:

@@ -59,7 +59,7 @@ def thinned(values: np.ndarray) -> np.ndarray:
 
 
 def timeline_picture(analysis: Analysis, timeline: Timeline) -> Picture:
-    """The curve of probability over the path, then the waveform, and the segments under that."""
+    """The curve of probability over the path, then the waveform, the sections and the segments."""
     path = thinned(vocal_steps(timeline, len(analysis.rms)))
     pixels = np.full((_CURVE_ROWS + _WAVE_ROWS, len(path), 3), BACKGROUND, np.uint8)
     pixels[_TOP_ROW:_BOTTOM_ROW, path == 1] = _PATH_FILL
@@ -77,7 +77,16 @@ def timeline_picture(analysis: Analysis, timeline: Timeline) -> Picture:
         {_TOP_ROW: "100%", _BOTTOM_ROW: "0%", _CURVE_ROWS + _WAVE_ROWS // 2: "sound"},
         [Mark(s.start_s, s.end_s, s.label, _COLOURS[s.label]) for s in timeline.segments],
         [Curve(curve)],
-        height_px=180,
+        height_px=170,
+        headings=[
+            Mark(
+                s.start_s,
+                s.end_s,
+                s.role.capitalize(),
+                _COLOURS.get(s.role, _COLOURS["instrumental"]),
+            )
+            for s in timeline.sections
+        ],
     )
 
 

@@ -66,7 +66,7 @@ def correction_table(recording: Recording, timeline: Timeline, link: VocalsLink)
         for each in timeline.segments
     ]
     data = {"recording": recording.id, "rows": rows, "answered": link.edits_answered}
-    show_component("segments", data, key=_TABLE)
+    show_component("segments", data, key=_TABLE, uses=("downloads",))
     if link.edit_refusal:
         st.error(plain(link.edit_refusal), icon=":material/error:")
         link.edit_refusal = None

@@ -48,6 +48,7 @@ def test_labels_follow_the_repeats(repeated):
     assert labels[:, 0].tolist() == [0] * 8 + [21] * 4
 
 
+@pytest.mark.training
 def test_training_is_seeded_and_numpy_runs_what_torch_learned(repeated, monkeypatch):
     pytest.importorskip("torch")
     from musiclib.harmony.analysis.decoding import decode
