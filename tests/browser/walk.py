@@ -37,7 +37,7 @@ SCREEN = """() => {
     const digest = text => [...text].reduce((sum, c) => (31 * sum + c.charCodeAt(0)) | 0, 0);
     return {
         pictures: inPlayers('img[src]').map(each => digest(each.src)),
-        drawn: inPlayers('.tune > *, .voices > *').map(each => each.getAttribute('style')),
+        drawn: inPlayers('.tune > *, .voices > *').map(e => e.style.left + e.style.width),
         marked: inPlayers('.chosen:not([hidden])').map(each => each.style.left),
         marks: inPlayers('.marks button').map(each => each.title),
         sounds: all('audio').map(each => each.src.split('/').pop()),
@@ -249,7 +249,9 @@ class Walk:
         elif page.get_by_test_id("stPopoverButton").filter(has_text="Download").count():
             self.counts["score checked"] += 1
             if "/compose" in page.url:
-                return self.download_drawing()
+                tune = actions.downloaded_score(page, "MIDI").only_part(0)
+                assert len(tune) == page.locator(".tune > *").count()
+                return
             score, index = actions.downloaded_score(page, "PNG"), int("Replace" in page.url)
             pixels = np.asarray(actions.picture(page, index))[:-1].astype(int)
             rows = np.flatnonzero((np.ptp(pixels, axis=2) > 40).any(axis=1))
@@ -261,10 +263,6 @@ class Walk:
             length_s = float(score.seconds(score.length_quarters))
             if not index and length_s < 300:  # Longer pieces are played only in part.
                 assert abs(played_s - length_s) < 1
-
-    def download_drawing(self):
-        score = actions.downloaded_score(self.page, "MIDI")
-        assert len(score.only_part(0)) == self.page.locator(".tune > *").count()
 
 
 def walk(browser, url, *, seed, steps):
