@@ -7,7 +7,7 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.models.folds import split_folds, twin_groups
-from musiclib.models.keys import followed_keys
+from musiclib.models.keys import followed_keys, key_shares
 from musiclib.models.line import Line, training_line
 from musiclib.models.pieces import Music, as_pieces
 from musiclib.models.registry import DEFAULT_MODEL, ModelInfo, check_order, model_info
@@ -15,7 +15,7 @@ from musiclib.models.surprise import pitch_surprise
 from musiclib.parallel import map_files
 from musiclib.progress import progress_bar
 from musiclib.score.melody import melody
-from musiclib.score.model import Floats, Ints
+from musiclib.score.model import Floats, Ints, Score
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ class _Test:
     alphabet: Ints
     lines: list[Line]
     learned: list[Line]
-    keys: list[Floats | None]
+    melodies: list[Score]
+    strict: bool
     splits: dict[str, tuple[list[int], list[int]]]
 
     def fold_bits(self, fold: str) -> Floats:
@@ -65,10 +66,12 @@ class _Test:
         predict = partial(
             pitch_surprise, fitted, alphabet=self.alphabet, to_c=not self.info.follows_key
         )
+        usual = key_shares(self.lines[at].key for at in training)
         bits = np.zeros(len(self.orders))
         for at in test:
+            keys = followed_keys(self.melodies[at], usual) if self.strict else None
             bits += [
-                predict(self.lines[at], order=each, key_probabilities=self.keys[at]).bits.sum()
+                predict(self.lines[at], order=each, key_probabilities=keys).bits.sum()
                 for each in self.orders
             ]
         return bits
@@ -105,7 +108,8 @@ def evaluate(
     strict : bool
         By default, as for IDyOM's published figures, folds are random and a piece's key is known
         from its first note. If true, settings of one tune share a fold, and a test piece's key is
-        followed from its signature and earlier notes only.
+        followed from its signature and earlier notes only. With no signature, it starts from the
+        keys of the training pieces.
     progress : bool
         Whether to show a progress bar on a terminal.
     parallel : bool
@@ -139,9 +143,8 @@ def evaluate(
     alphabet = np.unique(np.concatenate(pitches))
     lines = [Line.of_melody(each) for each in melodies]
     learned = lines if info.follows_key else [training_line(each) for each in lines]
-    keys = [followed_keys(each) if strict else None for each in melodies]
     named = {f"Fold {number}": split for number, split in enumerate(splits, 1)}
-    test = _Test(info, orders, alphabet, lines, learned, keys, named)
+    test = _Test(info, orders, alphabet, lines, learned, melodies, strict, named)
     results = map_files(test.fold_bits, list(named), parallel=parallel)
     bits = np.zeros((len(splits), len(orders)))
     bar = progress_bar(results, show=progress, total=len(splits), unit="fold", leave=False)

@@ -1,6 +1,6 @@
 """Predicting a melody whose key is uncertain: once in each likely key, and then averaging."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,24 +12,40 @@ from musiclib.models.protocol import MelodyModel
 from musiclib.score.image.columns import REST
 from musiclib.score.key import KEYS, follow_key
 from musiclib.score.model import Floats, Ints, Score
+from musiclib.score.theory import Key
 
 _LEAST_KEY_SHARE = 0.05  # of the likeliest key's probability; less likely keys are left out
 _KEYS_BY_NOTES = 256  # at the nth note, at most this over n keys are kept, which bounds the work
 _LONGEST_GAP_NOTES = 48  # to predict needlessly costs less than to start again
 
 
-def followed_keys(tune: Score) -> Floats:
+def key_index(key: Key) -> int:
+    """A key's place in ``KEYS``, however it is spelled."""
+    return KEYS.index(Key.on(key.tonic, key.mode))
+
+
+def key_shares(keys: Iterable[Key]) -> Floats:
+    """How common each of ``KEYS`` is among these, with one more of each."""
+    counts = 1 + np.bincount(list(map(key_index, keys)), minlength=len(KEYS))
+    return counts / counts.sum()
+
+
+def followed_keys(tune: Score, prior: Floats | None = None) -> Floats:
     """Each key's probability (notes, 24) before each note, from the signature and earlier notes.
 
-    A change of signature starts the estimate afresh.
+    A change of signature starts the estimate afresh. A ``prior`` stands in for a missing one.
     """
+    duration, pitch = tune.duration_quarters, tune.pitch
+    if not tune.key_signatures:
+        weights = follow_key(duration, pitch, None)[:-1] * (1 if prior is None else prior)
+        return weights / weights.sum(axis=1, keepdims=True)
     signature = tune.signature_indices()
     passages = np.split(np.arange(len(tune)), np.flatnonzero(np.diff(signature)) + 1)
-    sharps: list[int | None] = [each.sharps for each in tune.key_signatures] or [None]
+    sharps = (tune.key_signatures[signature[at[0]]].sharps for at in passages)
     return np.vstack(
         [
-            follow_key(tune.duration_quarters[at], tune.pitch[at], sharps[signature[at[0]]])[:-1]
-            for at in passages
+            follow_key(duration[at], pitch[at], s)[:-1]
+            for at, s in zip(passages, sharps, strict=True)
         ]
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
 from musiclib.models.jobs import Progress, reporting
-from musiclib.models.keys import KeyView, followed_keys, key_views
+from musiclib.models.keys import KeyView, followed_keys, key_index, key_views
 from musiclib.models.line import MIDDLE_PITCH, PITCHES, Line
 from musiclib.models.pieces import Music
 from musiclib.models.protocol import MelodyModel
@@ -23,7 +23,7 @@ from musiclib.score.io.read import read_score
 from musiclib.score.key import KEYS
 from musiclib.score.melody import melody
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
-from musiclib.score.notes import UNSPELLED
+from musiclib.score.notation.spelling import letter_and_octave, spellings
 from musiclib.score.theory import Key, spell
 
 _MARGIN = 6  # semitones of candidates beyond the pitches met so far, which grow by steps of this
@@ -44,13 +44,10 @@ class PieceSurprise(Surprise):
         The information content of each note's length, and of any rest before it.
     distributions : ndarray, shape (notes, 128)
         The probability of every MIDI pitch at each note.
-    keys : list of Key
-        The likeliest key before each note.
     """
 
     melody: Score
     rhythm_bits: Floats
-    keys: list[Key]
 
     @property
     def mean_bits(self) -> float:
@@ -63,13 +60,12 @@ class PieceSurprise(Surprise):
         return [(at, float(row[at])) for at in np.argsort(-row, kind="stable")[:count].tolist()]
 
     def name(self, note: int, pitch: int | None = None) -> str:
-        """The name of a note, as it is written, or of another ``pitch`` in the key at that note."""
-        played, fifths = int(self.melody.pitch[note]), int(self.melody.spelling[note])
-        pitch = played if pitch is None else pitch
-        if pitch != played or fifths == UNSPELLED:
-            flattest = self.keys[note].sharps - 3  # and eleven fifths up from there
-            fifths = flattest + (7 * pitch - flattest) % 12
-        return f"{spell(fifths)}{(pitch - (fifths + 1) // 7) // 12 - 1}"
+        """The name of a note as it is written, or of another ``pitch`` in its place."""
+        tune = self.melody
+        if pitch is not None and pitch != tune.pitch[note]:
+            tune = replace(tune, pitch=np.where(np.arange(len(tune)) == note, pitch, tune.pitch))
+        fifths = int(spellings(tune)[note])
+        return f"{spell(fifths)}{letter_and_octave(int(tune.pitch[note]), fifths)[2]}"
 
     def place(self, note: int) -> str:
         """Such as ``bar 3, beat 2.5``, counting bars as they are played and a pickup as bar 0."""
@@ -143,14 +139,11 @@ def surprise(
         distributions = _pitch_distributions(fitted, line, keys, order, style.habits)
         advance(0.8)
         rhythm_bits = _rhythm_bits(fitted, line, keys, order, style.habits.rhythms)
-    likeliest = [KEYS[at] for at in keys.argmax(axis=1).tolist()]
-    return PieceSurprise(
-        np.arange(PITCHES), distributions, tune.pitch, tune, rhythm_bits, likeliest
-    )
+    return PieceSurprise(np.arange(PITCHES), distributions, tune.pitch, tune, rhythm_bits)
 
 
 def _named_key(key: Key, notes: int) -> Floats:
-    return np.eye(len(KEYS))[np.full(notes, KEYS.index(Key.on(key.tonic, key.mode)))]
+    return np.eye(len(KEYS))[np.full(notes, key_index(key))]
 
 
 def _pitch_distributions(

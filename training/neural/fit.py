@@ -45,7 +45,16 @@ def random_view(notes: Line, random: np.random.Generator) -> Line:
         onset = (scale * (notes.onset - notes.onset[0] + notes.position[0])).astype(np.int64)
         notes = replace(notes, onset=onset, length=(scale * notes.length).astype(np.int64))
         notes = _barred(notes, int(scale * notes.bar_length[0]))
-    if random.random() < 0.1:  # as a MIDI file with no meter
+    if random.random() < 0.2:  # with each note held until the next
+        notes = replace(notes, length=np.append(np.diff(notes.onset), notes.length[-1]))
+    if random.random() < 0.08:  # in even notes, as hymns are sung and as tunes are typed
+        length = TICKS_PER_QUARTER * (1 + (notes.length > 2 * np.median(notes.length)))
+        even = replace(notes, onset=np.cumsum(length) - length, length=length)
+        first = 3 * TICKS_PER_QUARTER * (notes.position[0] > 0)
+        beats = np.full(len(notes), TICKS_PER_QUARTER)
+        notes = replace(even, position=np.full(len(notes), first), beat_length=beats)
+        notes = _barred(notes, 4 * TICKS_PER_QUARTER)
+    elif random.random() < 0.1:  # as a MIDI file with no meter
         notes = _barred(notes, 4 * TICKS_PER_QUARTER)
     if random.random() < (0.5 if len(notes) > 2 * _USUAL_NOTES else 0.15):
         notes = notes[int(random.integers(len(notes) // 2)) :]

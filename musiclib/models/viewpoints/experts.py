@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from musiclib.models.counts import CountTable
-from musiclib.models.folds import split_folds
 from musiclib.models.jobs import Memo
 from musiclib.models.line import Line
 from musiclib.models.registry import Memory
@@ -90,7 +89,11 @@ class Experts:
         return [*found, self.network(piece.line, notes, alphabet)] if self.network else found
 
     def held_out_batches(self, pieces: Sequence[Piece], order: int) -> Iterator[TrainingBatch]:
-        """Batches for a mixer, from an inner cross-validation: no piece is predicted by itself."""
+        """Batches for a mixer, from an inner cross-validation: no piece is predicted by itself.
+
+        Its folds are runs of neighbouring pieces. So twins that the outer folds keep together stay
+        together here, and the mixer does not learn to count on meeting one.
+        """
         features = [each.features for each in pieces]
         alphabet = np.unique(np.concatenate([each.target for each in features]))
 
@@ -109,8 +112,8 @@ class Experts:
         )
         tested = max(int(np.sum(sizes * len(alphabet) <= _MOST_NOTES_BY_CANDIDATES)), 1)
         folds = math.ceil(_INNER_FOLDS * tested / len(pieces))  # each counts four fifths or more
-        for training, test in split_folds([[at] for at in range(tested)], folds):
-            counted = [features[at] for at in training] + features[tested:]
+        for test in np.array_split(np.arange(tested), min(folds, tested)):
+            counted = features[: test[0]] + features[test[-1] + 1 :]
             table = self.system.count(FeatureTable.join(counted or [features[0][:0]]), order)
             predictions, targets = [], []
             for piece, notes in ((pieces[at], notes) for at in test for notes in blocks[at]):
