@@ -12,7 +12,7 @@ from training.neural.tunes import read_collections, reported_melodies, split_tun
 
 
 @click.command(help=__doc__)
-@click.option("--steps", default=3200, show_default=True, help="Batches to train on.")
+@click.option("--steps", default=2600, show_default=True, help="Batches to train on.")
 def main(steps: int) -> None:
     tunes = split_tunes(read_collections(), reported_melodies()).training
     click.echo(f"{len(tunes):,} tunes, {sum(map(len, tunes)):,} notes")

@@ -21,9 +21,9 @@ from musiclib.models.neural.network import CONTEXT_NOTES, HEADS, LAYERS, forward
 _STATE, _HIDDEN = HEADS * HEAD_WIDTH, 384  # widths
 _BATCH_NOTES = 3072
 _SORTED_TUNES = 2048  # this many are sorted by length, so that a batch needs no padding
-_MATRIX_RATE, _OTHER_RATE, _WEIGHT_DECAY = 4e-3, 4e-3, 0.15
+_MATRIX_RATE, _OTHER_RATE, _WEIGHT_DECAY = 4e-3, 4e-3, 0.25
 _WARM_UP_STEPS = 50
-_DROPOUT = 0.1
+_DROPOUT = 0.2
 _USUAL_NOTES = 60  # longer tunes, which are mostly dances with repeats, are drawn less often
 _IGNORED = -100
 
