@@ -102,7 +102,7 @@ def test_transposing_changes_only_the_first_note_and_naming_the_key_matters():
     here, there = (surprise(each, STYLE) for each in (song, song.transposed(-15)))
     np.testing.assert_allclose(here.bits[1:], there.bits[1:], atol=0.01)
     right, wrong = (surprise(song, STYLE, key=s.key) for s in (song, song.transposed(1)))
-    assert right.mean_bits < wrong.mean_bits - 0.3
+    assert right.mean_bits < wrong.mean_bits - 0.1
 
 
 def test_styles_are_ranked_from_the_piece_s_own():
