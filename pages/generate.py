@@ -1,7 +1,5 @@
 """The Generate page: a Markov model learns song images, and paints a new one."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from musiclib.ui import widgets
@@ -19,9 +17,8 @@ from musiclib.ui.training import choose_training_set
 
 link = open_page(
     "Generate a tune",
-    "A Markov model counted which notes follow which, and wrote this new tune. Its order is how "
-    "many notes it looks back on: too few and it wanders, too many and it may copy. Click a note "
-    "to ask why it came.",
+    "A Markov model wrote this new tune. Its order is how many notes it looks back on. Click a "
+    "note to ask why it came.",
     GenerateLink,
 )
 result, choices = st.columns([11, 4], gap="large")
@@ -35,8 +32,8 @@ instrument = link.instrument.value
 with result.container():
     repertoire = learn(training, link.pieces.value or None)
     recipe = link.recipe(opening_of(link))
-with beside_order, suppress(KeyError):  # until the lab has measured every model
-    show_trend(training.builtin, len(repertoire.scores), recipe.model, recipe.order)
+with beside_order:
+    show_trend(link.music.value, len(repertoire.scores), recipe.model, recipe.order)
 
 tune = column = None
 with result, problems():

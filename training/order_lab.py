@@ -14,7 +14,7 @@ from musiclib.models.registry import MELODY_MODELS
 
 def measure(set_name: str, model: str) -> list[OrderCurve]:
     """Six draws hold out each of a set's pieces once."""
-    return order_lab(builtin_set(set_name), model=model, draws=6, tunes=3)
+    return order_lab(builtin_set(set_name), model=model, draws=6, tunes=2)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from musiclib.models.folds import twin_groups
 from musiclib.score.melody import melody, without_long_rests
 from musiclib.score.model import Score
 
-FEWEST_NOTES, MOST_BARS = 16, 32
+FEWEST_NOTES, MOST_BARS = 16, 96
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,16 @@ class Trial:
 
     @classmethod
     def of(cls, scores: Sequence[Score], *, most: int) -> "Trial":
-        """Half of the pieces each, up to ``most``. A long held-out piece gives its opening."""
+        """Half of the pieces each, up to ``most``."""
         melodies = [without_long_rests(melody(each)) for each in scores]
-        melodies = [each for each in melodies if len(each) >= FEWEST_NOTES]
+        melodies = [
+            each for each in melodies if len(each) >= FEWEST_NOTES and bars(each) <= MOST_BARS
+        ]
         groups = twin_groups([each.pitch for each in melodies])
         firsts = np.random.default_rng(0).permutation([each[0] for each in groups])
         count = min(len(firsts) // 2, most)
         training, test = ([melodies[at] for at in firsts[half::2][:count]] for half in (0, 1))
-        return cls(Repertoire(training), [opening(each) for each in test])
+        return cls(Repertoire(training), test)
 
     def composed(self, recipe: Recipe) -> list[Score]:
         """Tunes as long as their partners, in bars. The composer is told nothing else of them."""
@@ -40,16 +42,7 @@ class Trial:
             for seed, each in enumerate(self.held_out)
         ]
 
-    def control(self) -> list[Score]:
-        """The training melodies, cut as the held-out ones are."""
-        return [opening(each) for each in self.repertoire.melodies]
-
 
 def bars(tune: Score) -> int:
     """Its length, where a pickup and a short last bar make one bar."""
     return max(round((tune.length_quarters - tune.onset_quarters[0]) / tune.meter.bar_quarters), 1)
-
-
-def opening(tune: Score) -> Score:
-    """The tune, up to ``MOST_BARS`` from its first note."""
-    return tune.until(tune.onset_quarters[0] + MOST_BARS * tune.meter.bar_quarters)

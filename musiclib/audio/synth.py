@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from musiclib.audio.encode import Samples
+from musiclib.audio.expression import expression
+from musiclib.audio.room import TAIL_SAMPLES, in_a_room
 from musiclib.audio.soundfont import SAMPLE_RATE, held_note
 from musiclib.errors import MusiclibError
 from musiclib.limits import COMMAND_LIMITS, Limits
@@ -31,6 +33,7 @@ INSTRUMENTS = {
 
 _PEAK = 0.95
 _RELEASE = np.geomspace(1, 0.002, SAMPLE_RATE // 4, dtype=np.float32)  # a damper falling
+_FADE_SAMPLES = SAMPLE_RATE // 8  # at the very end, where the room still rings
 _HOLDS_S = np.array([1, 4, 16, 64])  # a longer note fades after the last of these
 _LONGEST_KEPT_S = 4
 _LOUDNESS_EXPONENT = 1.5  # from velocity to amplitude: pianissimo is 15 dB under fortissimo
@@ -58,7 +61,7 @@ class Sound(np.ndarray):
 
 
 def synthesize(score: Score, *, instrument: str = "Piano") -> Sound:
-    """Play a score, following its tempos and dynamics.
+    """Play a score, following its tempos and dynamics, with accents, breaths and a little room.
 
     Parameters
     ----------
@@ -106,11 +109,13 @@ class _Mix:
         starts_s, ends_s = score.seconds([score.onset_quarters, score.end_quarters])
         held_s = np.minimum(ends_s - starts_s, _HOLDS_S[-1])
         limits.check_sound(ends_s.max(initial=0), held_s.sum())
+        accents, breaths_s = expression(score)
+        last_s, ends_s = ends_s.max(initial=0), ends_s - breaths_s
         self.program, self.pitch = program, score.pitch
         self.starts, ends = np.round(np.array([starts_s, ends_s]) * SAMPLE_RATE).astype(np.int64)
         self.lengths = np.minimum(ends - self.starts + len(_RELEASE), _HOLDS_S[-1] * SAMPLE_RATE)
-        self.gains = (score.velocity / DEFAULT_VELOCITY) ** _LOUDNESS_EXPONENT
-        self.length = int(ends.max(initial=0)) + len(_RELEASE)
+        self.gains = accents * (score.velocity / DEFAULT_VELOCITY) ** _LOUDNESS_EXPONENT
+        self.length = round(last_s * SAMPLE_RATE) + len(_RELEASE)
 
     def blocks(self) -> Iterator[Samples]:
         """Yield the samples in blocks. A note that rings past its block is carried over."""
@@ -119,10 +124,13 @@ class _Mix:
             size = min(_BLOCK_SAMPLES, self.length - first)
             notes = np.flatnonzero((self.starts >= first) & (self.starts < first + size))
             reach = (self.starts[notes] + self.lengths[notes]).max(initial=0) - first
-            block = np.zeros(max(size, reach, len(carried)), np.float32)
-            block[: len(carried)] = carried
-            self._add(notes, block, first)
+            dry = np.zeros(max(size, reach, len(carried) - TAIL_SAMPLES), np.float32)
+            self._add(notes, dry, first)
+            block = in_a_room(dry)
+            block[: len(carried)] += carried
             carried = block[size:].copy()
+            left = self.length - first - np.arange(max(size - _FADE_SAMPLES, 0), size)
+            block[size - len(left) : size] *= np.minimum(left / _FADE_SAMPLES, 1)
             yield block[:size]
 
     def _add(self, notes: Ints, block: Samples, first: int) -> None:

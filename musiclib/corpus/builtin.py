@@ -1,4 +1,4 @@
-"""Small sets of distinct styles, read from the corpus that is installed with music21."""
+"""Small sets of distinct styles, most of them read from the corpus that comes with music21."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from string import capwords
 
+from musiclib.corpus.famous import famous_tunes
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
 from musiclib.score.io.read import parse_scores, read_score
@@ -68,6 +69,7 @@ _SETS: dict[str, Callable[[], Iterator[Score]]] = {
     "reels": partial(_tunes, "ryansMammoth/*Reel.abc"),
     "nursery": partial(_tunes, "essenFolksong/kinder0.abc"),
     "chinese": partial(_tunes, "essenFolksong/han1.abc"),
+    "famous": famous_tunes,
 }
 BUILTIN_SETS = {
     "chorales": "Bach chorales",
@@ -75,9 +77,11 @@ BUILTIN_SETS = {
     "reels": "Fiddle reels",
     "nursery": "German children's songs",
     "chinese": "Chinese folk songs",
+    "famous": "Famous tunes",
 }
 DEFAULT_SET = "chorales"
 FAMOUS_SET = "famous"
+STYLE_SETS = tuple(name for name in BUILTIN_SETS if name != FAMOUS_SET)  # each of ``SET_SIZE``
 
 
 @cache

@@ -31,7 +31,7 @@ from musiclib.score.theory import Key, Meter
 _CENTRES = (
     36,
     90,
-)  # the middle of a tune's compass stays within these, wherever its training music lies
+)  # a tune's mean pitch stays within these, wherever its training music lies
 
 
 def generate(
@@ -132,7 +132,7 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
         repertoire = repertoire.for_mode(key.mode)
     wishes = _wishes(repertoire, recipe, key, opening)
     # The order has no part in this choice, so that moving it changes the notes and not the plan.
-    template = choose_template(repertoire.templates, wishes, np.random.default_rng(recipe.seed))
+    template = choose_template(repertoire.templates, wishes, recipe.seed)
     key = key or template.frame.key
     frame = _frame(template, recipe, wishes, key)
     lenders = repertoire.templates if recipe.is_unaided else [template]
@@ -194,7 +194,7 @@ def _wishes(
     mode = key.mode if key else None
     if opening and key:
         meter = meter or repertoire.usual_meter
-        centre = float(np.median(opening.melody.pitch))
+        centre = float(opening.melody.pitch.mean())
         centre += int(shift_to_c(key, centre))
         bars = opening.total_bars(meter, recipe.bars)
         return Wishes(meter, bars, mode, opening.pickup(meter), centre, ends_on_tonic=True)
@@ -213,7 +213,15 @@ def _frame(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Fram
 
 
 def _sounding_shift(lenders: list[Template], style: list[Template], key: Key) -> int:
-    """The semitones from C up to ``key``, in the octave nearest to the style's own register."""
-    own = np.mean([each.compass for each in lenders])
-    usual = np.clip(np.mean([each.compass + each.sounding_shift for each in style]), *_CENTRES)
-    return 12 * round((usual - own + key.semitones_to_c) / 12) - key.semitones_to_c
+    """The semitones from C up to ``key``, in an octave that suits the style.
+
+    Every tune is put within half an octave of one centre, which is chosen so that the style's own
+    pieces, moved to this key, would on average lie where they were written.
+    """
+    in_key = np.array([each.mean_pitch for each in style]) - key.semitones_to_c
+    written = np.mean([each.mean_pitch + each.sounding_shift for each in style])
+    centres = np.clip(written, *_CENTRES) + np.array([0, -1, 1, -2, 2, -3, 3])[:, None]
+    moved = in_key + 12 * np.round((centres - in_key) / 12)
+    centre = centres[np.abs(moved.mean(axis=1) - centres[0]).argmin(), 0]
+    own = np.median([each.mean_pitch for each in lenders]) - key.semitones_to_c
+    return 12 * round((centre - own) / 12) - key.semitones_to_c

@@ -19,7 +19,8 @@ _LEAST_SHOWN_PROBABILITY = 0.005
 _SHOWN_CONTRIBUTIONS = 5
 _ROLES = {
     "join": "a link to a repeat",
-    "approach": "the way into the last note",
+    "leap": "one end of a leap",
+    "approach": "the way into a cadence",
     "cadence": "the end of a phrase",
 }
 

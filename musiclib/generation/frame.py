@@ -65,7 +65,7 @@ class Events:
         """The indices of the events that are not rests."""
         return np.flatnonzero(self.symbol != REST)
 
-    @property
+    @cached_property
     def pitches(self) -> Ints:
         """The pitches of the notes."""
         return self.symbol[self.notes]

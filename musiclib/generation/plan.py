@@ -11,6 +11,8 @@ from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 from musiclib.score.phrases import phrase_bars, phrase_starts
 
+_FEWEST_BEFORE_A_CADENCE = 4  # notes in a phrase, if the way into its last is to be planned too
+_FIFTH = 7
 _PITCH = np.arange(PITCHES)
 
 
@@ -20,6 +22,11 @@ class Goal:
 
     pitch: int
     role: str
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it stands even if the model finds it implausible."""
+        return _RANK[self.role] >= _RANK["cadence"]
 
     @property
     def weights(self) -> Floats:
@@ -34,6 +41,7 @@ class Goal:
 # earlier one.
 GOAL_WEIGHTS = {
     "join": (0.3, 0.03),
+    "leap": (0.1, 0.05),
     "first note": (0.02, 0.02),
     "lowest note": (0.03, 0.01),
     "highest note": (0.03, 0.01),
@@ -63,6 +71,8 @@ class Plan:
         Empty if there is no form.
     guide : Events or None
         The outline, if the tune is to follow its contour and harmony bar by bar.
+    quotes_guide : bool
+        Whether the guide's own notes are favoured, rather than avoided.
     """
 
     frame: Frame
@@ -72,6 +82,7 @@ class Plan:
     repeats: list[Repeat] = field(default_factory=list)
     phrase_starts: list[int] = field(default_factory=list)
     guide: Events | None = None
+    quotes_guide: bool = False
 
 
 def ending_only(frame: Frame, onset: int, end: int, pitch: int) -> Plan:
@@ -91,9 +102,14 @@ def plan_from(events: Events, frame: Frame, repeats: list[Repeat], sections: lis
 
     roles = {int(notes[0]): "first note"}
     _assign(roles, _joins(events, repeats), "join")
+    leaps = np.flatnonzero(np.abs(np.diff(pitches)) > _FIFTH)
+    _assign(roles, notes[np.concatenate([leaps, leaps + 1])], "leap")
     _assign(roles, notes[[pitches.argmin()]], "lowest note")
     _assign(roles, notes[[pitches.argmax()]], "highest note")
-    _assign(roles, notes[-2:-1], "approach")
+    last_notes = np.append(starts[1:], len(notes)) - 1
+    _assign(
+        roles, notes[last_notes[last_notes - starts >= _FEWEST_BEFORE_A_CADENCE] - 1], "approach"
+    )
     _assign(roles, cadences, "cadence")
     fixed = np.zeros(len(events), bool)
     fixed[[*cadences, *notes[-2:]]] = True

@@ -12,6 +12,7 @@ from musiclib.generation.plan import Goal, Plan, ending_only, plan_from
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampler import Sampler
+from musiclib.generation.shape.blend import blended
 from musiclib.generation.shape.form import sections_of
 from musiclib.generation.shape.outline import Outline, outline
 from musiclib.generation.shape.repeats import Repeat, find_repeats, scale_of
@@ -69,6 +70,8 @@ def sampler_for(repertoire: Repertoire, recipe: Recipe, template: Template, gap:
         labels = recipe.form_labels
         sections = sections_of(labels, frame.bars) if labels else []
         shape = outline(template, frame, sections)
+        if not len(gap.given_pitches):
+            shape = blended(shape, template, repertoire.templates, frame)
         pitches = _example_pitches(shape.events, gap)
         example = _with_ending(gap.around(shape.events), gap, pitches)
         pitches = np.append(pitches, example.pitches[-1])
@@ -76,6 +79,7 @@ def sampler_for(repertoire: Repertoire, recipe: Recipe, template: Template, gap:
             repeats = _repeats_in(gap, shape, example)
             starts = [each.first_bar * frame.bar for each in sections]
             plan = _within(plan_from(example, frame, repeats, starts), gap, pitches)
+            plan = replace(plan, quotes_guide=shape.is_quoted)
             weights = chain.weights_by_bar(example, pitches, frame)
             if len(gap.after.notes):  # The last bar is free to go where the given notes do.
                 weights[(gap.stop - 1 + frame.missing) // frame.bar] = chain.adapted_weights(

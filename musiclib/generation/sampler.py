@@ -1,6 +1,7 @@
 """Filling a stretch of a plan event by event, by a model and in view of what must follow."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -28,8 +29,10 @@ _DEAD_ENDS = 300  # without getting any further
 # The search stops once it has thrown this many events away, which bounds its work. It counts
 # events rather than seconds, so that a recipe has the same result on any machine.
 _MOST_DISCARDED_EVENTS = 1500
-_SHADOWED_NOTES = 4  # after so many of the guide's own notes in a row, its next one is unlikely
-_UNORIGINAL = 0.1
+_SHADOWED_NOTES = 5  # after so many of the guide's own notes in a row, its next one is unlikely
+_JOLT = 0.05  # beside the model's favourite
+_RETRIES, _REDRAWN_EVENTS = 2, 4
+_UNORIGINAL, _QUOTED = 0.1, 4.0
 _GUIDE_ODDS = 2.5  # of taking the guide's own length, rather than asking the model
 _IMPLAUSIBLE = 0.02  # beside the model's favourite; the rules cannot promote a pitch under this
 
@@ -182,23 +185,37 @@ class Sampler:
 
         last = next((draft.symbols[at] for at in draft.recent_notes(1)), None)
         weights = self.pitch_rules.weights(draft.end, last)
-        if goal:
+        unoriginal = self._unoriginal(draft)
+        if goal and (goal.is_firm or goal.role == "approach" or goal.pitch not in unoriginal):
             weights = np.maximum(weights, 1e-3 * weights.max()) * self.pitch_rules.message(goal, 0)
             weights[goal.pitch] = (
                 max(weights.max(), 1e-9) * self.pitch_rules.is_playable[goal.pitch]
             )
+        elif (guide := self.plan.guide) is not None and self.plan.quotes_guide:
+            weights *= np.where(
+                np.arange(128) == guide.symbol[guide.index_at(draft.end)], _QUOTED, 1
+            )
         else:
-            weights[self._unoriginal(draft)] *= _UNORIGINAL
+            weights[unoriginal] *= _UNORIGINAL
         weights *= allowed * self._message(draft, length)
         line = self.next_line(draft, length)
         if self.plan.guide is not None:
             weights *= pitch_balance(self.plan.guide, line)
-        own = self.model_symbols(line) * (weights > 0)
-        own = self._warmed(own)
-        if self.plan.guide is not None and not goal:
+        own = self._warmed(self._plausibility(line) * (weights > 0))
+        if self.plan.guide is not None and not (goal and goal.is_firm):
             own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
         drawn = self._cooled((own + _LAST_RESORT * nearness(last)) * weights)
         return drawn / (drawn.sum() or 1)
+
+    def _plausibility(self, line: Line) -> Floats:
+        """The model's probabilities over its favourite's. The guide's own move is no jolt."""
+        own = self.model_symbols(line)
+        own /= own.max()
+        if (guide := self.plan.guide) is not None and len(pitches := line.note_symbols) > 1:
+            at = guide.onset[guide.notes].searchsorted(line.onset[-1], "right")
+            if at > 1 and guide.pitches[at - 2] == pitches[-2]:
+                own[guide.pitches[at - 1]] = max(own[guide.pitches[at - 1]], _JOLT)
+        return own
 
     def repeated_pitch(self, draft: Draft, time: int) -> int | None:
         """The pitch that a repeat brings at this time, if its source has been written."""
@@ -230,7 +247,7 @@ class Sampler:
 
     def _unoriginal(self, draft: Draft) -> list[int]:
         """The pitches that would go on copying the guide, or a repeat that should have ended."""
-        if (guide := self.plan.guide) is None:
+        if (guide := self.plan.guide) is None or self.plan.quotes_guide:
             return []
         pitches = []
         recent = draft.recent_notes(_SHADOWED_NOTES)
@@ -256,11 +273,13 @@ class Sampler:
     ) -> Draft | None:
         """The draft continued up to a required onset, or None if the search gives up.
 
-        A dead end takes back earlier events. ``advance`` is called with the share filled.
+        A dead end takes back earlier events, and so does a jolt.
+        ``advance`` is called with the share filled.
         """
         draft = replace(given, symbols=given.symbols.copy(), onsets=given.onsets.copy())
         untried: list[list[int]] = []  # for each new event, with the next to try at the end
         dead_ends = discarded = furthest = 0
+        retries: Counter[int] = Counter()
         while draft.end < stop:
             advance((draft.end - given.end) / (stop - given.end))
             length, candidates = self._draw(draft, random)
@@ -275,7 +294,30 @@ class Sampler:
                 if not untried or dead_ends > _DEAD_ENDS or discarded > _MOST_DISCARDED_EVENTS:
                     return None
             draft.symbols[-1] = untried[-1].pop()
+            if retries[draft.onsets[-1]] < _RETRIES and self._is_a_jolt(draft):
+                retries[draft.onsets[-1]] += 1
+                for _ in range(min(_REDRAWN_EVENTS, len(untried))):
+                    draft.take_back()
+                    untried.pop()
         return draft
+
+    def _is_a_jolt(self, draft: Draft) -> bool:
+        """Whether the last note is a goal, or starts a repeat, and the notes before miss it.
+
+        The lookahead knows only pairs of notes, so the model may still find it a shock.
+        """
+        *symbols, symbol = draft.symbols
+        *onsets, onset = draft.onsets
+        repeat = self.repeat_at(onset)
+        is_repeated = repeat is not None and repeat.steps is not None
+        goal = None if is_repeated else self.plan.goals.get(onset)
+        is_known = goal or (repeat and is_repeated and repeat.start == onset)
+        if not (is_known and onset and symbol != REST and self.plan.guide is not None):
+            return False
+        if goal and goal.role == "cadence" and goal.pitch != symbol:
+            return True
+        line = self.next_line(Draft(symbols, onsets, onset), draft.end - onset)
+        return bool(self._plausibility(line)[symbol] < _JOLT)
 
     def _draw(self, draft: Draft, random: np.random.Generator) -> tuple[int, list[int]]:
         """The next event's length, and its symbols in the reverse of the order to try them."""

@@ -154,11 +154,11 @@ def _rewritten(
         gap.frame.bars,
         gap.frame.mode,
         gap.frame.pickup,
-        float(np.median(given)) if len(given) else None,
+        float(given.mean()) if len(given) else None,
         ends_on_tonic=True,
     )
     random = np.random.default_rng([recipe.seed, recipe.order])
-    template = choose_template(repertoire.templates, wishes, random)
+    template = choose_template(repertoire.templates, wishes, recipe.seed)
     sampler = sampler_for(repertoire, recipe, template, gap)
     events = _best_draft(sampler, gap, old, random, advance)
     new = Score.from_notes(

@@ -5,26 +5,34 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, builtin_set
+from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, FAMOUS_SET, builtin_set
 from musiclib.limits import PAGE_LIMITS
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.pieces import are_here, piece_score, piece_uploader
-from musiclib.ui.state.pieces import MOST_LIBRARY_SCORES, Piece, Selection
+from musiclib.ui.state.pieces import MOST_LIBRARY_SCORES, FamousTunes, Piece, Selection
 from musiclib.ui.state.visitor import visitor
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """A ``builtin`` set, whose results may be shared between visitors, or else ``pieces``."""
+    """A ``builtin`` set, whose results may be shared between visitors, or else ``pieces``.
+
+    Some of the ``famous`` tunes, by title, can stand in place of either.
+    """
 
     builtin: str | None = None
     pieces: tuple[Piece, ...] = ()
+    famous: tuple[str, ...] = ()
 
     @property
     def key(self) -> Hashable:
         """Changes whenever the music does."""
-        return self.builtin or tuple((each.reference, each.name) for each in self.pieces)
+        return (
+            self.builtin
+            or self.famous
+            or tuple((each.reference, each.name) for each in self.pieces)
+        )
 
     def are_here(self) -> bool:
         """Whether all its pieces can be read. If not, say why."""
@@ -34,6 +42,8 @@ class TrainingSet:
         """The ``music`` of each piece, for as many as fit in the page's limit."""
         if self.builtin:
             return list(builtin_set(self.builtin))
+        if self.famous:
+            return [each for each in builtin_set(FAMOUS_SET) if each.title in self.famous]
         scores: list[Score] = []
         notes = 0
         for piece in self.pieces:
@@ -54,15 +64,28 @@ def choose_training_set() -> TrainingSet:
         training.use_own()
 
     widgets.selectbox(training.music, "Training music")
+    linked = me.open_link.parameters() if me.open_link else []
+    blends = training.famous.is_in_force() and training.famous in linked
     with st.container():  # The uploader below keeps its place, and so its files.
         if (selection := training.selection) is not None:
             _choose_pieces(selection, from_library=selection is training.library)
             if not selection.value:
                 st.caption(f"With no pieces chosen, this uses {BUILTIN_SETS[DEFAULT_SET]}.")
+        elif blends:
+            _choose_famous(training.famous)
     piece_uploader("Or upload your own scores", key="training-upload", keep=keep)
+    if blends and training.famous.value:
+        return TrainingSet(famous=training.famous.value)
     if selection is None:
         return TrainingSet(training.music.value)
     return TrainingSet(pieces=selection.value) if selection.value else TrainingSet(DEFAULT_SET)
+
+
+def _choose_famous(famous: FamousTunes) -> None:
+    titles = {each: each for each in famous.options}
+    widgets.multiple_menu(
+        famous.name, "Tunes to blend", titles, famous.value, famous.set, placeholder="All of them"
+    )
 
 
 def _choose_pieces(selection: Selection, *, from_library: bool) -> None:

@@ -49,16 +49,37 @@ def test_an_mp3_decodes_to_the_same_sound():
 
 
 def test_sound_follows_the_dynamics_and_gives_its_rate():
-    score = replace(Score.from_notes([(0, 1, 69), (2, 1, 69)], tempo_bpm=60), velocity=[36, 112])
+    score = replace(Score.from_notes([(0, 1, 69), (4, 1, 69)], tempo_bpm=60), velocity=[36, 112])
     sound = synth.synthesize(score)
-    soft, loud = (np.abs(sound[second * sound.sample_rate :][:9000]).max() for second in (0, 2))
+    soft, loud = (np.abs(sound[second * sound.sample_rate :][:9000]).max() for second in (0, 4))
     assert 20 * np.log10(loud / soft) == pytest.approx(15, abs=1)
     assert isinstance(loud, np.float32)
 
 
 def test_a_sound_mixed_in_blocks_is_the_same(monkeypatch):
     score = Score.from_notes([(0, 3.5, 48), (0.9, 0.2, 72), (5, 1, 60)], tempo_bpm=60)
-    whole = file_bytes(score, ".wav")
+    whole = soundfile.read(io.BytesIO(file_bytes(score, ".wav")))[0]
     monkeypatch.setattr(synth, "_BLOCK_SAMPLES", synth.SAMPLE_RATE)
     monkeypatch.setattr(synth, "_MOST_KEPT_SAMPLES", 0)
-    assert file_bytes(score, ".wav") == whole
+    in_blocks = soundfile.read(io.BytesIO(file_bytes(score, ".wav")))[0]
+    np.testing.assert_allclose(in_blocks, whole, atol=1e-4)
+
+
+def level(sound, start_s, stop_s):
+    return np.std(np.asarray(sound)[round(start_s * 24_000) : round(stop_s * 24_000)])
+
+
+def test_downbeats_are_louder_and_a_phrase_ends_with_a_breath():
+    bars = [(0, 1), (1, 1), (2, 1), (3, 1), (4, 2), (6, 2)]
+    notes = [(start + onset, length, 69) for start in (0, 8) for onset, length in bars]
+    sound = synth.synthesize(Score.from_notes(notes, tempo_bpm=60), instrument="Organ")
+    assert level(sound, 0.5, 0.9) > 1.1 * level(sound, 1.5, 1.9)
+    assert level(sound, 7.95, 8) < 0.5 * level(sound, 5.95, 6)
+    assert level(sound, 8.02, 8.1) > 2 * level(sound, 7.95, 8)  # and the next starts on time
+
+
+def test_the_room_rings_softly_after_a_note():
+    sound = synth.synthesize(
+        Score.from_notes([(0, 1, 69), (4, 1, 69)], tempo_bpm=60), instrument="Organ"
+    )
+    assert 1e-4 < level(sound, 1.26, 1.4) / level(sound, 0.5, 0.9) < 0.1

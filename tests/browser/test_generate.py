@@ -37,6 +37,21 @@ def test_the_order_changes_the_tune_and_a_link_shares_it(visit):
     assert downloaded_score(page).notes() == expected.notes()
 
 
+def test_famous_tunes_blend_in_a_chosen_form_with_harmony(visit):
+    page = visit("/generate?model=chords")
+    assert len(downloaded_score(page).part_names) == 4
+    press(page, "Blend famous tunes")
+    expect(page.get_by_test_id("stMultiSelect")).to_contain_text("Ode to Joy")
+    choose(page, "Form", "A A B A")
+    settle(page)
+    expect(page.locator(".marks button")).to_have_text(list("AABA"))
+    expect(page.locator(".trend")).to_contain_text("%")
+    assert picture(visit(relative(page))) == picture(page)
+
+    page = visit("/generate?music=famous&tunes=Silent+Night&model=neural")
+    assert str(downloaded_score(page).meter) == "6/8"
+
+
 def test_a_click_explains_the_note_and_the_lab_compares_orders(visit):
     page = visit("/generate")
     page.locator(".picture").click(position={"x": 3, "y": 50})
@@ -45,7 +60,7 @@ def test_a_click_explains_the_note_and_the_lab_compares_orders(visit):
     expect(page.get_by_text("← chosen")).to_have_count(2)
 
     page.get_by_role("tab", name="Order lab").click()
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.locator(".legendtext").first).to_have_text("3 pieces")
     assert picture(page, 1) != picture(page, 2)
     assert loudness(page, 2) > 0.5
@@ -69,7 +84,7 @@ def test_uploads_train_the_model_and_stay_text(visit, tmp_path):
 def test_my_tune_is_continued_and_trouble_is_one_sentence(visit, tmp_path):
     page = visit("/generate?notes=D4+F%23+A:2")
     assert downloaded_score(page).notes()[:3] == [(0, 1, 62), (1, 1, 66), (2, 2, 69)]
-    expect(page.get_by_role("button", name="Your opening")).to_be_visible()
+    expect(page.locator(".sources")).to_contain_text("Your opening")
 
     page.get_by_role("button", name="Continue my tune").click()
     page.get_by_label("Type the first notes").fill("D4 oops")

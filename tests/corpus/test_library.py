@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from musiclib import builtin_set, download_scores, read_scores, search_library
 from musiclib.cli import main
-from musiclib.corpus.builtin import BUILTIN_SETS, SET_SIZE
+from musiclib.corpus.builtin import SET_SIZE, STYLE_SETS
 from musiclib.corpus.catalogue import catalogue
 from musiclib.corpus.download import Patience, downloaded_scores, library_folder
 from tests.mirror import serve_lieder
@@ -99,6 +99,6 @@ def test_commands_find_and_fetch_scores_that_can_be_read(mirror):
     )
 
 
-@pytest.mark.parametrize("name", BUILTIN_SETS)
+@pytest.mark.parametrize("name", STYLE_SETS)
 def test_built_in_sets_are_full(name):
     assert len({score.title for score in builtin_set(name)}) == SET_SIZE

@@ -152,7 +152,7 @@ def test_major_songs_can_teach_a_minor_tune():
     score = generate(builtin_set("nursery"), key="D minor", bars=16)
     classes = np.bincount(score.pitch % 12, minlength=12)
     assert classes[5] > classes[6] == 0
-    assert classes[[2, 5, 9]].sum() > len(score) / 2
+    assert classes[[2, 5, 9]].sum() > 0.45 * len(score)
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from musiclib.score.model import Floats, Ints
 
 _GAIN = 0.4  # in log weight, for each note too many or too few
 _MOST_EXCESS = 5
-_UNUSED_PITCH = 3  # a pitch of the guide's that the tune lacks counts as this many more too few
-_UNUSED_INTERVAL = 0.25  # the weight of an interval that the guide never has
+_UNUSED_PITCH = 4  # a pitch of the guide's that the tune lacks counts as this many more too few
+_UNUSED_INTERVAL = 0.15  # the weight of an interval that the guide never has
 _MOTION_WEIGHT = 1.5
 _PITCH = np.arange(PITCHES)
 _INTERVAL_EDGES = np.array([-7, -4, -2, 0, 1, 3, 5, 8])  # steps, thirds, fourths and fifths, leaps

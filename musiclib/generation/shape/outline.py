@@ -1,25 +1,31 @@
 """Fitting a template to a tune's meter, pickup, length and form."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
 from musiclib.generation.frame import Events, Frame
 from musiclib.generation.shape.form import Section
-from musiclib.generation.shape.templates import CLEAR_PAUSE, Template
+from musiclib.generation.shape.templates import Template
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Ints
+
+_JOINS_COMPARED = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """A template's events, rearranged to fill a frame. They guide a tune, and are never played.
+    """A template's events, rearranged to fill a frame. They guide a tune.
 
-    A bar may repeat another only if they have the same number in ``groups``.
+    A bar may repeat another only if they have the same number in ``groups``. A chosen form has
+    ``returns``, as (start, stop, lag) in ticks. A blend ``is_quoted``: it is to be recognised.
     """
 
     events: Events
     groups: Ints
+    returns: tuple[tuple[int, int, int], ...] = ()
+    is_quoted: bool = False
 
 
 def outline(template: Template, frame: Frame, sections: list[Section] | None = None) -> Outline:
@@ -31,7 +37,10 @@ def outline(template: Template, frame: Frame, sections: list[Section] | None = N
     events = _with_pickup(_select(events, bars, frame.bar), template, frame)
     if sections:
         return _in_form(events, frame, sections)
-    return Outline(events, np.minimum(np.arange(frame.bars) // template.frame.bars, loops))
+    times_through = {
+        bar: itertools.count() for bar in bars
+    }  # A bar that is used again gets new notes.
+    return Outline(events, np.array([next(times_through[bar]) for bar in bars]))
 
 
 def _in_meter(template: Template, frame: Frame) -> Events:
@@ -48,23 +57,28 @@ def _in_meter(template: Template, frame: Frame) -> Events:
 def _spliced(template: Template, count: int) -> list[int]:
     """``count`` of its bars: the opening and the ending, joined where phrases end.
 
-    A longer tune repeats the stretch between the joins, and a shorter one leaves it out.
+    A longer tune goes through the stretch between the joins twice, and a shorter one leaves it out.
     """
     own = template.frame.bars
     if count == own:
         return list(range(own))
-    if count < own and (
-        template.closes_after(count)
-        or (not template.ends_on_tonic and template.pauses[count] >= CLEAR_PAUSE)
-    ):
-        return list(range(count))
     edges = np.arange(own + 1)
     strength = template.pauses + 0.5 * (edges % 2 == 0) + 0.5 * (edges % 4 == 0)
     leave = np.arange(max(count - own, 0), min(count - 1, own) + 1)
     rejoin = leave + own - count
     fitness = strength[leave] + strength[rejoin] + leave / count - 2 * (count - leave == 1)
-    best = int(fitness.argmax())
-    return [*range(leave[best]), *range(rejoin[best], own)]
+    choices = [
+        (fitness[at], [*range(leave[at]), *range(rejoin[at], own)])
+        for at in np.argsort(-fitness)[:_JOINS_COMPARED]
+    ]
+    if count < own and template.closes_after(count):
+        choices.append((fitness.max() + 0.5, list(range(count))))
+
+    def worth(choice: tuple[float, list[int]]) -> float:
+        """Of two good joins, the better leaves out repeats rather than new bars."""
+        return choice[0] + 4 * len({template.bar_contents[at] for at in choice[1]}) / count
+
+    return max(choices, key=worth)[1]
 
 
 def _select(events: Events, bars: list[int], bar: int) -> Events:
@@ -96,6 +110,7 @@ def _in_form(events: Events, frame: Frame, sections: list[Section]) -> Outline:
     """A new letter keeps the bars at its place. A primed one keeps only their second half."""
     ending = sections[-1]
     bars, groups = np.arange(frame.bars), np.zeros(frame.bars, np.int64)
+    returns = []
     for number, section in enumerate(sections):
         place = np.arange(section.first_bar, section.stop_bar)
         groups[place] = number
@@ -109,6 +124,10 @@ def _in_form(events: Events, frame: Frame, sections: list[Section]) -> Outline:
             shared = np.arange(section.bars if is_exact else min(section.bars // 2, source.bars))
             bars[place[shared]] = bars[source.first_bar + shared]
             groups[place[shared]] = groups[source.first_bar + shared]
+            start, lag = section.first_bar * frame.bar, section.first_bar - source.first_bar
+            returns += [(start, start + len(shared) * frame.bar, lag * frame.bar)] * bool(
+                len(shared)
+            )
     first, last = events.pitches[[0, -1]].tolist()
     parts = (_select(events, bars[s.first_bar : s.stop_bar].tolist(), frame.bar) for s in sections)
-    return Outline(_from_note_to_note(Events.join(parts), first, last), groups)
+    return Outline(_from_note_to_note(Events.join(parts), first, last), groups, tuple(returns))

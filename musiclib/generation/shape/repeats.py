@@ -54,8 +54,12 @@ def find_repeats(outline: Outline, frame: Frame) -> list[Repeat]:
     steps = degree[:, None] - degree[source]
 
     free = np.ones(len(events), bool)
-    exact = _run_lengths(same_rhythm & (events.symbol[source] == events.symbol[:, None]))
-    repeats = [
+    repeats = [Repeat(*each, 0) for each in outline.returns]
+    for each in repeats:
+        free[(each.start < events.onset + events.length) & (events.onset < each.stop)] = False
+    same_pitch = events.symbol[source] == events.symbol[:, None]
+    exact = _run_lengths(same_rhythm & same_pitch & free[:, None])
+    repeats += [
         Repeat(start, stop, int(lags[which]), 0)
         for _, which, start, stop in _take(events, exact, free, _FEWEST_EXACT_EVENTS, unit, bar)
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import mode
 from typing import Self
 
 import numpy as np
@@ -12,12 +13,15 @@ from musiclib.models.line import TICKS_PER_QUARTER, Line
 from musiclib.score.image.columns import REST
 from musiclib.score.key import estimate_key
 from musiclib.score.melody.rests import without_long_rests
-from musiclib.score.model import DEFAULT_TEMPO_BPM, Floats, Ints, Score
+from musiclib.score.model import DEFAULT_TEMPO_BPM, Floats, Score
 from musiclib.score.theory import Meter, Mode
 
+MOST_BLENDED = 5  # with more pieces than this, a tune is in their style and no blend of them
 CLEAR_PAUSE = 0.9  # in ``Template.pauses``: the note is about twice the usual length
 
+_GOLDEN_STEP = 0x9E3779B9  # 2³² over the golden ratio
 _FEWEST_BARS = 4
+_OPENING_NOTES, _FEWEST_PITCHES, _MOST_PITCH_CLASSES = 6, 7, 8
 _MOST_BARS, _MOST_NOTES = 32, 260  # of a tune whose length is left to the template
 _DANCE_BEATS_A_MINUTE = 110
 _TONIC_RULE_EXCEPTIONS = 0.1  # of the pieces, and at least three, before the rule is dropped
@@ -36,6 +40,8 @@ class Template:
         They fill the frame, and the last is a note.
     is_whole : bool
         False if it was cut short at an irregular bar.
+    final_rest : float
+        How often its last note was doubled in length, to fill the last bar.
     sounding_shift : int
         The semitones from C back to where it was written.
     tempo_bpm : float
@@ -45,6 +51,7 @@ class Template:
     frame: Frame
     events: Events
     is_whole: bool
+    final_rest: float
     sounding_shift: int
     tempo_bpm: float
 
@@ -69,7 +76,8 @@ class Template:
         frame = Frame(_meter_of(melody, bar), int(bars), line.key.mode, pickup)
         events = Events.of(line.symbol[kept], onset[kept], frame.end)
         shift = int(melody.pitch[0] - line.symbol[0])
-        return cls(piece, frame, events, is_whole, shift, melody.tempo_bpm)
+        final_rest = max(float(np.log2(events.length[-1] / max(line.length[last], 1))), 0)
+        return cls(piece, frame, events, is_whole, final_rest, shift, melody.tempo_bpm)
 
     @property
     def ends_on_tonic(self) -> bool:
@@ -91,14 +99,9 @@ class Template:
         return estimate_key(onset, length, events.pitches, None) != self.frame.key
 
     @cached_property
-    def compass(self) -> Ints:
-        """Its lowest and highest pitch, in C."""
-        return np.array([self.events.pitches.min(), self.events.pitches.max()])
-
-    @cached_property
-    def median_pitch(self) -> float:
+    def mean_pitch(self) -> float:
         """The middle of its register, in C."""
-        return float(np.median(self.events.pitches))
+        return float(self.events.pitches.mean())
 
     @cached_property
     def _last_notes(self) -> np.ndarray:
@@ -115,6 +118,13 @@ class Template:
         pauses = np.log2(np.clip((ends - onsets[self._last_notes]) / usual, 0.25, 4))
         return np.append(0, pauses)
 
+    @cached_property
+    def bar_contents(self) -> list[bytes]:
+        """For each bar, something that is equal for equal bars."""
+        bar, position = np.divmod(self.events.onset, self.frame.bar)
+        edges = bar.searchsorted(np.arange(1, self.frame.bars))
+        return [each.tobytes() for each in np.split(position * 256 + self.events.symbol, edges)]
+
     def closes_after(self, bars: int) -> bool:
         """Whether a section ends there, on the note that the whole melody ends on."""
         pitches = self.events.pitches
@@ -122,6 +132,17 @@ class Template:
             (pitches[self._last_notes[bars - 1]] - pitches[-1]) % 12 == 0
             and self.pauses[bars] >= min(self.pauses[-1], CLEAR_PAUSE)
             and (bars % 4 == 0 or self.pauses[bars] >= self.pauses[-1] > 0)
+        )
+
+    @cached_property
+    def is_clear(self) -> bool:
+        """Whether it is easy to follow: square, diatonic, and with an opening that returns."""
+        pitches = self.events.pitches
+        return (
+            pitches[:_OPENING_NOTES].tobytes() in pitches[_OPENING_NOTES:].tobytes()
+            and self.natural_bars % 2 == 0
+            and len(np.unique(pitches)) >= _FEWEST_PITCHES
+            and len(np.unique(pitches % 12)) <= _MOST_PITCH_CLASSES
         )
 
     @property
@@ -157,7 +178,8 @@ def tempo_for(templates: Sequence[Template], meter: Meter) -> float:
     ]
     if stated:
         return float(np.clip(round(np.median(stated)), 30, 300))
-    if meter.beat_quarters > 1 and meter.bar_quarters <= 6 and meter != Meter(3, 2):
+    is_theirs = any(each.frame.meter == meter for each in templates)
+    if is_theirs and meter.beat_quarters > 1 and meter.bar_quarters <= 6 and meter != Meter(3, 2):
         return _DANCE_BEATS_A_MINUTE * meter.beat_quarters
     return DEFAULT_TEMPO_BPM
 
@@ -178,32 +200,54 @@ class Wishes:
     bars: int | None = None
     mode: Mode | None = None
     pickup: int | None = None
-    median_pitch: float | None = None
+    mean_pitch: float | None = None
     ends_on_tonic: bool = False
 
 
-def choose_template(
-    templates: Sequence[Template], wishes: Wishes, random: np.random.Generator
-) -> Template:
-    """Draw a template. The more it would have to be changed, the less likely it is."""
+def choose_template(templates: Sequence[Template], wishes: Wishes, seed: int) -> Template:
+    """Draw a template. The more it would have to be changed, the less likely it is.
+
+    Seeds go round by the golden ratio, so that a run of them seldom draws the same one twice.
+    """
     costs = np.array([_cost(each, wishes) for each in templates])
-    return templates[int(np.argmax(random.gumbel(size=len(costs)) - costs))]
+    if wishes.bars is None:
+        costs += _oddness(templates)
+    totals = np.cumsum(np.exp(costs.min() - costs))
+    fraction = (seed * _GOLDEN_STEP % 2**32 + 0.5) / 2**32
+    return templates[int(totals.searchsorted(fraction * totals[-1]))]
+
+
+def _oddness(templates: Sequence[Template]) -> Floats:
+    """With the length left open, costs that favour a clear and typical example of the style."""
+    usual_meter = mode(each.frame.meter for each in templates)
+    usual_mode = mode(each.frame.mode for each in templates)
+    usual_bars = np.median([each.natural_bars for each in templates])
+    faults = [
+        (
+            not each.is_clear,
+            each.frame.meter != usual_meter,
+            each.frame.mode != usual_mode,
+            each.natural_bars > 1.2 * usual_bars,
+        )
+        for each in templates
+    ]
+    return np.array(faults) @ [3.0, 1.5, 1.0, 1.5] * (len(templates) > MOST_BLENDED)
 
 
 def _cost(template: Template, wishes: Wishes) -> float:
     """Minus the log of the template's weight."""
     frame = template.frame
-    cost = 1.0 * (not template.is_whole)
+    cost = 0.5 * (not template.is_whole) + 0.3 * min(template.final_rest, 3)
     cost += 30 * (wishes.mode not in (None, frame.mode))
     cost += 10 * (wishes.meter not in (None, frame.meter))
     cost += 4 * (wishes.pickup not in (None, frame.pickup))
     if not template.ends_on_tonic:
-        cost += 6 if wishes.ends_on_tonic or not template.has_cadence else 0
-    if wishes.median_pitch is not None:
-        cost += 0.7 * abs(template.median_pitch - wishes.median_pitch)
+        cost += 6 if wishes.ends_on_tonic else 2 * (not template.has_cadence)
+    if wishes.mean_pitch is not None:
+        cost += 0.7 * abs(template.mean_pitch - wishes.mean_pitch)
     bars = wishes.bars or template.natural_bars
-    if bars == frame.bars:
+    if bars == frame.bars and template.is_whole:
         return cost
     if bars < frame.bars and template.closes_after(bars):
-        return cost + 1
-    return cost + 1.5 + (bars > frame.bars) + 2 * abs(np.log2(frame.bars / bars))
+        return cost + 0.7
+    return cost + 0.7 + abs(np.log2(frame.bars / bars)) * (3 if bars > frame.bars else 1)

@@ -1,5 +1,7 @@
 """The Generate page's controls."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -18,7 +20,9 @@ from musiclib.ui.state.pieces import Piece
 
 def order_slider(order: Number[int], label: str) -> None:
     """A slider for the Markov order."""
-    tip = "How many of the last notes the model looks at when it picks the next one."
+    tip = (
+        "How many notes the model looks back on: too few and it wanders, too many and it may copy."
+    )
     widgets.slider(order, label, help=tip)
 
 
@@ -50,6 +54,8 @@ def choose_form(link: GenerateLink) -> DeltaGenerator:
 def choose_settings(link: GenerateLink) -> None:
     """The rest of the settings, folded away."""
     if link.music.value != FAMOUS_SET:
+        blend = partial(link.music.set, FAMOUS_SET)
+        st.button("Blend famous tunes", on_click=blend, icon=":material/blender:", width="stretch")
         widgets.radio(link.pieces, "Pieces to learn from")
     widgets.selectbox(link.texture, "Harmony")
     with st.popover("More settings", icon=":material/tune:", width="stretch"):

@@ -1,6 +1,5 @@
 """The order lab: two orders to hear side by side, and every order measured."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -9,7 +8,7 @@ from musiclib.generation.copying import COPIED_RUN_NOTES
 from musiclib.generation.order_lab import ORDERS, OrderCurve, order_lab, shipped_lab
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.models.registry import MODELS
+from musiclib.models.registry import DEFAULT_MODEL, MELODY_MODELS, MODELS
 from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.generate.controls import order_slider
 from musiclib.ui.generate.link import GenerateLink
@@ -19,6 +18,7 @@ from musiclib.ui.page import heavy, problems, remember
 from musiclib.ui.training import TrainingSet
 
 _MANY_PIECES = 12  # with so many, one draw holds out enough
+_BITS, _COPIED = ("Bits per pitch", ".2f"), ("Copied", ".0%")  # an axis's title and format
 _LINE_STYLES = (("dot", "circle"), ("dash", "square"), ("solid", "diamond"))
 
 
@@ -38,14 +38,31 @@ def show_curves(training: TrainingSet, model: str) -> None:
     surprise, copying = st.columns(2, gap="large")
     with surprise:
         st.markdown("**Surprise at pieces that it was not trained on** (lower is better)")
-        _draw(curves, [each.bits for each in curves], "Bits per pitch", ".2f", key="lab-bits")
+        _draw({_pieces(each): each.bits for each in curves}, _BITS, key="lab-bits")
     with copying:
         st.markdown(f"**Share of its tunes copied**, in runs of {COPIED_RUN_NOTES} notes or more")
-        _draw(curves, [each.copied for each in curves], "Copied", ".0%", key="lab-copied")
+        _draw({_pieces(each): each.copied for each in curves}, _COPIED, key="lab-copied")
     st.markdown("\n".join(f"- {_finding(each)}" for each in curves))
     st.caption(
         f"The {model} model, with other pieces held out in turn. Too low an order underfits: it is "
         f"surprised because it ignores what came before. {MODELS[model].at_high_order}"
+    )
+    if training.builtin:
+        _compare_models(training.builtin)
+
+
+def _compare_models(set_name: str) -> None:
+    """Every model on the most pieces, to show what the viewpoints and the network each add."""
+    curves = {model: shipped_lab(set_name, model)[-1] for model in MELODY_MODELS}
+    st.markdown(f"**The models side by side**, learning from {_pieces(curves[DEFAULT_MODEL])}")
+    surprise, copying = st.columns(2, gap="large")
+    with surprise:
+        _draw({name: each.bits for name, each in curves.items()}, _BITS, key="models-bits")
+    with copying:
+        _draw({name: each.copied for name, each in curves.items()}, _COPIED, key="models-copied")
+    st.caption(
+        "The neural model's network also learned from thousands of other folk tunes, so this is "
+        "not like for like."
     )
 
 
@@ -76,21 +93,20 @@ def _finding(curve: OrderCurve) -> str:
     )
 
 
-def _draw(
-    curves: Sequence[OrderCurve], values: Sequence[list[float]], title: str, style: str, *, key: str
-) -> None:
+def _draw(values: dict[str, list[float]], axis: tuple[str, str], *, key: str) -> None:
     from plotly.graph_objects import Figure, Scatter
 
+    title, style = axis
     lines = [
         Scatter(
             x=ORDERS,
             y=each,
-            name=_pieces(curve),
+            name=name,
             line={"color": colour, "dash": dash},
             marker={"symbol": symbol, "size": 8},
         )
-        for curve, each, colour, (dash, symbol) in zip(
-            curves, values, PALETTE, _LINE_STYLES, strict=False
+        for (name, each), colour, (dash, symbol) in zip(
+            values.items(), PALETTE, _LINE_STYLES, strict=False
         )
     ]
     layout = {

@@ -39,6 +39,7 @@ class GenerateLink(Link):
 
         training = visitor.training
         self.music, self.own, self.library = training.music, training.own, training.library
+        self.famous = training.famous
         self.pieces = Choice("pieces", {size: str(size) for size in ARTICLE_SIZES} | {0: "All"}, 0)
 
         self.bars: Number[int | None] = Number("bars", None, 1, _MOST_BARS)

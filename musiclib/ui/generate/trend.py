@@ -1,8 +1,8 @@
 """Beside the order's slider: how much is copied at each order, over many tunes."""
 
-import numpy as np
 import streamlit as st
 
+from musiclib.corpus.builtin import BUILTIN_SETS
 from musiclib.generation.copying import COPIED_RUN_NOTES
 from musiclib.generation.order_lab import copying_trend
 from musiclib.ui.charts import PALETTE
@@ -10,14 +10,15 @@ from musiclib.ui.charts import PALETTE
 _HEIGHT_PX = 30
 
 
-def show_trend(set_name: str | None, pieces: int, model: str, order: int) -> None:
+def show_trend(music: str, pieces: int, model: str, order: int) -> None:
     """A bar for each order, with this one marked. Other music gets the built-in sets' mean."""
+    set_name = music if music in BUILTIN_SETS else None
     shares = copying_trend(set_name, pieces, model)
     bars = "".join(
         f'<div title="Order {at}: {share:.0%}" style="flex:1;border-radius:1px;'
         f"height:{max(round(_HEIGHT_PX * share), 2)}px;"
         f'background:{PALETTE[0] if at == order else "#8a90a066"}"></div>'
-        for at, share in enumerate(np.asarray(shares).tolist())
+        for at, share in enumerate(shares.tolist())
     )
     tunes = "many tunes" if set_name else "the built-in sets"
     st.html(

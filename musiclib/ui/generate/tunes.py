@@ -26,7 +26,7 @@ class _BuiltinRepertoire(Repertoire):
     """Small enough to compose from without a place in the queue."""
 
 
-@cache  # five sets in four sizes
+@cache  # six sets in four sizes
 def _builtin_repertoire(name: str, pieces: int | None) -> Repertoire:
     return _BuiltinRepertoire(builtin_set(name)[:pieces])
 
@@ -47,6 +47,8 @@ def learn(training: TrainingSet, pieces: int | None, *, polyphonic: bool = False
     """The repertoire of the set's first ``pieces``, or of all. The page ends if any is missing."""
     if training.builtin:
         return _builtin_repertoire(training.builtin, pieces)
+    if training.famous:
+        return remember("repertoire", training.key, lambda: _BuiltinRepertoire(training.scores()))
     if not training.are_here():
         raise NoResultError
     scores = training.scores(chosen_voices if polyphonic else melody_of)[:pieces]

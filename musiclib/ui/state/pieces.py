@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, DEFAULT_SET
+from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, DEFAULT_SET, FAMOUS_SET
+from musiclib.corpus.famous import FAMOUS_TUNES, FIRST_BLEND
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
 from musiclib.score.model import Score
 from musiclib.score.theory import Key
-from musiclib.ui.state.parameters import Choice, Parameter
+from musiclib.ui.state.parameters import Choice, Choices, Parameter
 
 if TYPE_CHECKING:
     from musiclib.corpus.catalogue import Entry
@@ -176,6 +177,17 @@ class Selection(Parameter[tuple[Piece, ...]]):
         return ["|".join(each.reference for each in value)]
 
 
+class FamousTunes(Choices):
+    """The famous tunes to blend. An address names them only while that set is in force."""
+
+    def __init__(self, is_in_force: Callable[[], bool]) -> None:
+        super().__init__("tunes", FAMOUS_TUNES, FIRST_BLEND)
+        self.shared, self.is_in_force = True, is_in_force
+
+    def written(self) -> list[str]:
+        return super().written() if self.is_in_force() else []
+
+
 class TrainingMusic:
     """What a visitor's models learn from, on every page."""
 
@@ -183,6 +195,7 @@ class TrainingMusic:
         self.music = Choice("music", MUSIC_LABELS, DEFAULT_SET, shared=True)
         self.own = Selection("use", pieces, lambda: self.music.value == OWN_MUSIC)
         self.library = Selection("scores", pieces, lambda: self.music.value == LIBRARY_MUSIC)
+        self.famous = FamousTunes(lambda: self.music.value == FAMOUS_SET)
         self._before_uploads = DEFAULT_SET
 
     @property
