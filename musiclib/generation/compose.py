@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.generation.draft import Draft
 from musiclib.generation.frame import Frame
 from musiclib.generation.opening import Opening, events_of, notes_of
 from musiclib.generation.planning import Gap, sampler_for
 from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.sampler import Draft
+from musiclib.generation.search import fill
 from musiclib.generation.shape.form import LEARNED_FORM
 from musiclib.generation.shape.templates import (
     Template,
@@ -28,6 +29,7 @@ from musiclib.score.model import Score
 from musiclib.score.phrases import phrase_bars
 from musiclib.score.theory import Key, Meter
 
+_MOST_FORMLESS_BARS = 16  # unless more are asked for
 _CENTRES = (
     36,
     90,
@@ -149,7 +151,7 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
 
     sampler = sampler_for(repertoire, recipe, template, gap)
     random = np.random.default_rng([recipe.seed, recipe.order])
-    draft = sampler.fill(Draft.of(gap.before), gap.stop, random, advance)
+    draft = fill(sampler, Draft.of(gap.before), gap.stop, random, advance)
     if draft is None:
         raise MusiclibError(
             f"No tune was found that reaches its ending within a copy limit of {recipe.max_copy}; "
@@ -208,6 +210,8 @@ def _frame(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Fram
     own = template.frame
     meter = wishes.meter or own.meter
     bars = wishes.bars or len(recipe.form_labels) * phrase_bars(meter) or template.natural_bars
+    if not (wishes.bars or recipe.has_form):
+        bars = min(bars, _MOST_FORMLESS_BARS)
     pickup = own.pickup * (meter == own.meter) if wishes.pickup is None else wishes.pickup
     return Frame(meter, bars, key.mode, pickup)
 

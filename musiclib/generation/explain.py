@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.generation.draft import Draft
 from musiclib.generation.frame import Events
-from musiclib.generation.sampler import Draft
 from musiclib.generation.tune import Tune
 from musiclib.models.line import TICKS_PER_QUARTER
 from musiclib.models.protocol import Contribution

@@ -84,6 +84,19 @@ class Plan:
     guide: Events | None = None
     quotes_guide: bool = False
 
+    def holding(self, start: int, stop: int) -> "Plan":
+        """The plan with one note from ``start`` to ``stop``, in place of what it had there."""
+        before = [replace(each, stop=min(each.stop, start)) for each in self.repeats]
+        after = [replace(each, start=max(each.start, stop)) for each in self.repeats]
+        return replace(
+            self,
+            rhythms={at: code for at, code in self.rhythms.items() if not start < at < stop}
+            | {start: 2 * (stop - start)},
+            goals={at: goal for at, goal in self.goals.items() if not start < at < stop},
+            onsets=frozenset(at for at in self.onsets if not start < at < stop),
+            repeats=[each for each in before + after if each.start < each.stop],
+        )
+
 
 def ending_only(frame: Frame, onset: int, end: int, pitch: int) -> Plan:
     """The plan of a tune with no form, which knows only its last note."""

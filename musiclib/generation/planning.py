@@ -31,7 +31,7 @@ class Gap:
 
     Pitches are in C, and sound ``shift`` higher. If no note comes ``after``, the tune ends in the
     gap, on the pitch class ``final`` or else as its template does. With ``anew``, the gap brings
-    back no earlier pitches, only rhythms.
+    back no earlier pitches, only rhythms. A note is held through each (start, stop) of ``pauses``.
     """
 
     frame: Frame
@@ -41,6 +41,7 @@ class Gap:
     after: Events = NO_EVENTS
     final: int | None = None
     anew: bool = False
+    pauses: tuple[tuple[int, int], ...] = ()
 
     @property
     def start(self) -> int:
@@ -79,6 +80,8 @@ def sampler_for(repertoire: Repertoire, recipe: Recipe, template: Template, gap:
             repeats = _repeats_in(gap, shape, example)
             starts = [each.first_bar * frame.bar for each in sections]
             plan = _within(plan_from(example, frame, repeats, starts), gap, pitches)
+            for start, stop in gap.pauses:
+                plan = plan.holding(start, stop)
             plan = replace(plan, quotes_guide=shape.is_quoted)
             weights = chain.weights_by_bar(example, pitches, frame)
             if len(gap.after.notes):  # The last bar is free to go where the given notes do.

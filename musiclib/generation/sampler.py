@@ -1,8 +1,8 @@
-"""Filling a stretch of a plan event by event, by a model and in view of what must follow."""
+"""The distributions that a tune's events are drawn from: a model's, in view of the plan."""
 
+import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,69 +11,23 @@ from musiclib.generation.constraints.balance import pitch_balance, rhythm_balanc
 from musiclib.generation.constraints.pitch import LOOKAHEAD_NOTES, PitchRules, nearness
 from musiclib.generation.constraints.rhythm import RhythmRules
 from musiclib.generation.copying import CopyLimit
-from musiclib.generation.frame import Events
+from musiclib.generation.draft import UNCHOSEN, Draft
 from musiclib.generation.plan import Goal, Plan
 from musiclib.generation.repertoire import FittedModel
 from musiclib.generation.shape.repeats import Repeat
-from musiclib.models.jobs import Progress
-from musiclib.models.line import Line
+from musiclib.models.line import PITCHES, Line
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
-_UNCHOSEN = 0  # stands for the last symbol, before it is drawn
+JOLT = 0.05  # a pitch is a jolt under this share of the probability of the model's favourite
+
 _LAST_RESORT = 1e-7  # the weight of what the model does not predict, beside its favourite's 1
 _COLDEST = 0.02
 _CONTEXT_EVENTS = 128  # the model sees at least this many, and under twice as many
-_SYMBOLS_TRIED = 20
-_DEAD_ENDS = 300  # without getting any further
-# The search stops once it has thrown this many events away, which bounds its work. It counts
-# events rather than seconds, so that a recipe has the same result on any machine.
-_MOST_DISCARDED_EVENTS = 1500
 _SHADOWED_NOTES = 5  # after so many of the guide's own notes in a row, its next one is unlikely
-_JOLT = 0.05  # beside the model's favourite
-_RETRIES, _REDRAWN_EVENTS = 2, 4
 _UNORIGINAL, _QUOTED = 0.1, 4.0
 _GUIDE_ODDS = 2.5  # of taking the guide's own length, rather than asking the model
 _IMPLAUSIBLE = 0.02  # beside the model's favourite; the rules cannot promote a pitch under this
-
-
-@dataclass
-class Draft:
-    """A tune so far: each event's symbol and onset, and the time at which the last one ends."""
-
-    symbols: list[int] = field(default_factory=list)
-    onsets: list[int] = field(default_factory=list)
-    end: int = 0
-
-    @classmethod
-    def of(cls, events: Events) -> "Draft":
-        """A draft that starts with these events."""
-        return cls(events.symbol.tolist(), events.onset.tolist(), events.end)
-
-    def events(self) -> Events:
-        """The draft as it stands."""
-        return Events(np.array(self.symbols), np.diff([*self.onsets, self.end]))
-
-    def add(self, symbol: int, length: int) -> None:
-        """Append an event."""
-        self.symbols.append(symbol)
-        self.onsets.append(self.end)
-        self.end += length
-
-    def take_back(self) -> None:
-        """Remove the last event."""
-        self.symbols.pop()
-        self.end = self.onsets.pop()
-
-    def sounding_at(self, time: int) -> tuple[int, int]:
-        """The symbol at an earlier time, and how long it then has left."""
-        at = bisect_right(self.onsets, time)
-        return self.symbols[at - 1], (self.onsets[at] if at < len(self.onsets) else self.end) - time
-
-    def recent_notes(self, count: int) -> list[int]:
-        """The indices of the last notes, up to ``count`` of them."""
-        latest = range(max(len(self.symbols) - 2 * count, 0), len(self.symbols))
-        return [at for at in latest if self.symbols[at] != REST][-count:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +75,7 @@ class Sampler:
     def next_line(self, draft: Draft, length: int = 0) -> Line:
         """What the model sees: the latest events, and one more whose symbol is not yet chosen."""
         first = max(len(draft.symbols) // _CONTEXT_EVENTS - 1, 0) * _CONTEXT_EVENTS
-        symbols, onsets = [*draft.symbols[first:], _UNCHOSEN], [*draft.onsets[first:], draft.end]
+        symbols, onsets = [*draft.symbols[first:], UNCHOSEN], [*draft.onsets[first:], draft.end]
         return self.plan.frame.line(symbols, onsets, draft.end + length)
 
     def model_rhythms(self, line: Line) -> dict[int, float]:
@@ -134,7 +88,7 @@ class Sampler:
 
     def model_symbols(self, line: Line) -> Floats:
         """The model's distribution of the line's last pitch, given its length."""
-        own, alphabet = np.zeros(128), self.alphabet(line)
+        own, alphabet = np.zeros(PITCHES), self.alphabet(line)
         [own[alphabet]] = self.fitted.model.predict_symbols(
             line, order=self.order, alphabet=alphabet, first=len(line) - 1
         )
@@ -173,7 +127,7 @@ class Sampler:
 
     def symbol_probabilities(self, draft: Draft, length: int) -> Floats:
         """The distribution that the next pitch is drawn from. It is all zeros at a dead end."""
-        allowed = np.ones(128)
+        allowed = np.ones(PITCHES)
         if self.copy_limit:
             recent = draft.recent_notes(self.copy_limit.limit)
             so_far = np.array([draft.symbols[at] for at in recent], np.int64)
@@ -181,7 +135,7 @@ class Sampler:
         repeated = self.repeated_pitch(draft, draft.end)
         goal = self.plan.goals.get(draft.end)
         if repeated is not None and allowed[repeated]:
-            return (np.arange(128) == repeated).astype(float)
+            return (np.arange(PITCHES) == repeated).astype(float)
 
         last = next((draft.symbols[at] for at in draft.recent_notes(1)), None)
         weights = self.pitch_rules.weights(draft.end, last)
@@ -193,7 +147,7 @@ class Sampler:
             )
         elif (guide := self.plan.guide) is not None and self.plan.quotes_guide:
             weights *= np.where(
-                np.arange(128) == guide.symbol[guide.index_at(draft.end)], _QUOTED, 1
+                np.arange(PITCHES) == guide.symbol[guide.index_at(draft.end)], _QUOTED, 1
             )
         else:
             weights[unoriginal] *= _UNORIGINAL
@@ -201,20 +155,20 @@ class Sampler:
         line = self.next_line(draft, length)
         if self.plan.guide is not None:
             weights *= pitch_balance(self.plan.guide, line)
-        own = self._warmed(self._plausibility(line) * (weights > 0))
+        own = self._warmed(self.plausibility(line) * (weights > 0))
         if self.plan.guide is not None and not (goal and goal.is_firm):
             own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
         drawn = self._cooled((own + _LAST_RESORT * nearness(last)) * weights)
         return drawn / (drawn.sum() or 1)
 
-    def _plausibility(self, line: Line) -> Floats:
+    def plausibility(self, line: Line) -> Floats:
         """The model's probabilities over its favourite's. The guide's own move is no jolt."""
         own = self.model_symbols(line)
         own /= own.max()
         if (guide := self.plan.guide) is not None and len(pitches := line.note_symbols) > 1:
             at = guide.onset[guide.notes].searchsorted(line.onset[-1], "right")
             if at > 1 and guide.pitches[at - 2] == pitches[-2]:
-                own[guide.pitches[at - 1]] = max(own[guide.pitches[at - 1]], _JOLT)
+                own[guide.pitches[at - 1]] = max(own[guide.pitches[at - 1]], JOLT)
         return own
 
     def repeated_pitch(self, draft: Draft, time: int) -> int | None:
@@ -231,14 +185,15 @@ class Sampler:
     def _message(self, draft: Draft, length: int) -> Floats | float:
         """Each pitch's probability of leading to the next known one, if that is near."""
         end = draft.end + length
-        for onset in self._goal_onsets[bisect_left(self._goal_onsets, end) :][:1]:
-            repeated = self.repeated_pitch(draft, onset)
-            goal = self.plan.goals.get(onset) if repeated is None else Goal(repeated, "given note")
-            is_silent_until = self.plan.rhythms.get(end) == 2 * (onset - end) + 1
-            notes = 1 if is_silent_until else 1 - (end - onset) // max(self._usual_length, 1)
-            if goal and notes <= LOOKAHEAD_NOTES:
-                return self.pitch_rules.message(goal, notes)
-        return 1.0
+        at = bisect_left(self._goal_onsets, end)
+        if at == len(self._goal_onsets):
+            return 1.0
+        onset = self._goal_onsets[at]
+        repeated = self.repeated_pitch(draft, onset)
+        goal = self.plan.goals.get(onset) if repeated is None else Goal(repeated, "given note")
+        rests_until_then = self.plan.rhythms.get(end) == 2 * (onset - end) + 1
+        notes = 1 if rests_until_then else 1 + math.ceil((onset - end) / max(self._usual_length, 1))
+        return self.pitch_rules.message(goal, notes) if goal and notes <= LOOKAHEAD_NOTES else 1.0
 
     @cached_property
     def _usual_length(self) -> int:
@@ -268,73 +223,7 @@ class Sampler:
         power = 1 / np.clip(self.temperature, _COLDEST, 1)
         return (drawn / (drawn.max() or 1)) ** power + 1e-200 * drawn
 
-    def fill(
-        self, given: Draft, stop: int, random: np.random.Generator, advance: Progress
-    ) -> Draft | None:
-        """The draft continued up to a required onset, or None if the search gives up.
-
-        A dead end takes back earlier events, and so does a jolt.
-        ``advance`` is called with the share filled.
-        """
-        draft = replace(given, symbols=given.symbols.copy(), onsets=given.onsets.copy())
-        untried: list[list[int]] = []  # for each new event, with the next to try at the end
-        dead_ends = discarded = furthest = 0
-        retries: Counter[int] = Counter()
-        while draft.end < stop:
-            advance((draft.end - given.end) / (stop - given.end))
-            length, candidates = self._draw(draft, random)
-            draft.add(_UNCHOSEN, length)
-            untried.append(candidates)
-            if draft.end > furthest:
-                dead_ends, furthest = 0, draft.end
-            while not untried[-1]:
-                draft.take_back()
-                untried.pop()
-                dead_ends, discarded = dead_ends + 1, discarded + 1
-                if not untried or dead_ends > _DEAD_ENDS or discarded > _MOST_DISCARDED_EVENTS:
-                    return None
-            draft.symbols[-1] = untried[-1].pop()
-            if retries[draft.onsets[-1]] < _RETRIES and self._is_a_jolt(draft):
-                retries[draft.onsets[-1]] += 1
-                for _ in range(min(_REDRAWN_EVENTS, len(untried))):
-                    draft.take_back()
-                    untried.pop()
-        return draft
-
-    def _is_a_jolt(self, draft: Draft) -> bool:
-        """Whether the last note is a goal, or starts a repeat, and the notes before miss it.
-
-        The lookahead knows only pairs of notes, so the model may still find it a shock.
-        """
-        *symbols, symbol = draft.symbols
-        *onsets, onset = draft.onsets
-        repeat = self.repeat_at(onset)
-        is_repeated = repeat is not None and repeat.steps is not None
-        goal = None if is_repeated else self.plan.goals.get(onset)
-        is_known = goal or (repeat and is_repeated and repeat.start == onset)
-        if not (is_known and onset and symbol != REST and self.plan.guide is not None):
-            return False
-        if goal and goal.role == "cadence" and goal.pitch != symbol:
-            return True
-        line = self.next_line(Draft(symbols, onsets, onset), draft.end - onset)
-        return bool(self._plausibility(line)[symbol] < _JOLT)
-
-    def _draw(self, draft: Draft, random: np.random.Generator) -> tuple[int, list[int]]:
-        """The next event's length, and its symbols in the reverse of the order to try them."""
-        rhythms = self.rhythm_probabilities(draft)
-        length, is_rest = divmod([*rhythms][_ranked(np.array([*rhythms.values()]), random)[-1]], 2)
-        if is_rest:
-            return length, [REST]
-        return length, _ranked(self.symbol_probabilities(draft, length), random)
-
 
 def _union(known: Ints, more: Ints) -> Ints:
     """The values in either array, in rising order. All are small and none is negative."""
     return np.flatnonzero(np.bincount(np.concatenate([known, more])))
-
-
-def _ranked(probabilities: Floats, random: np.random.Generator) -> list[int]:
-    """Choices drawn without replacement by the Gumbel-max trick. The first drawn comes last."""
-    possible = np.flatnonzero(probabilities)
-    keys = np.log(probabilities[possible]) + random.gumbel(size=len(probabilities))[possible]
-    return possible[np.argsort(keys)[-_SYMBOLS_TRIED:]].tolist()

@@ -8,12 +8,14 @@ from itertools import groupby
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.generation.draft import Draft
 from musiclib.generation.frame import Events, Frame
 from musiclib.generation.opening import Opening, events_of, notes_of
 from musiclib.generation.planning import NO_EVENTS, Gap, sampler_for
 from musiclib.generation.recipe import DEFAULT_ORDER, DEFAULT_SEED, MAX_BARS, Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.sampler import Draft, Sampler
+from musiclib.generation.sampler import Sampler
+from musiclib.generation.search import fill
 from musiclib.generation.shape.templates import Wishes, choose_template
 from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c, to_ticks
@@ -195,6 +197,7 @@ def _gap(line: Score, is_old: np.ndarray, stretch: _Stretch) -> tuple[float, Gap
     frame = Frame(stretch.meter, -(-end // bar), key.mode, pickup)
 
     after = events_of(kept, origin + stop / TICKS_PER_QUARTER, end - stop, shift)
+    old = events_of(line, origin, stop, shift)
     gap = Gap(
         frame,
         shift,
@@ -203,8 +206,20 @@ def _gap(line: Score, is_old: np.ndarray, stretch: _Stretch) -> tuple[float, Gap
         after if len(after.notes) else NO_EVENTS,
         _final_class(line, key, is_old, shift),
         anew=bool(is_old.any() or is_followed),
+        pauses=_pauses(old, start, frame) if is_followed else (),
     )
-    return origin, gap, events_of(line, origin, stop, shift)
+    return origin, gap, old
+
+
+def _pauses(old: Events, start: int, frame: Frame) -> tuple[tuple[int, int], ...]:
+    """The long notes that end the old phrases, so that the new ones breathe in the same places."""
+    if not len(old.notes):
+        return ()
+    onset, length = old.onset[old.notes], old.length[old.notes]
+    is_long = length >= max(2 * np.median(length), frame.beat)
+    ends_two_bars = (onset + length) % (2 * frame.bar) == 0
+    kept = (onset > start) & is_long & ends_two_bars
+    return tuple(zip(onset[kept].tolist(), (onset + length)[kept].tolist(), strict=True))
 
 
 def _final_class(line: Score, key: Key, is_old: np.ndarray, shift: int) -> int:
@@ -223,8 +238,12 @@ def _best_draft(
     wanted = int(np.clip(_DRAFTED_BARS // bars, 1, _MOST_DRAFTS)) if len(gap.after) else 1
     drafts: list[Events] = []
     for _ in range(wanted + _MOST_DRAFTS):
-        draft = sampler.fill(
-            Draft.of(gap.before), gap.stop, random, lambda f: advance((len(drafts) + f) / wanted)
+        draft = fill(
+            sampler,
+            Draft.of(gap.before),
+            gap.stop,
+            random,
+            lambda f: advance((len(drafts) + f) / wanted),
         )
         if draft is None:
             raise MusiclibError("No bars were found that fit within the copy limit; raise it.")

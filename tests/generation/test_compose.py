@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece, builtin_set
 from musiclib.errors import MusiclibError
+from musiclib.generation import search
 from musiclib.generation.compose import compose, generate
 from musiclib.generation.explain import explain
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.sampler import Sampler
 from musiclib.generation.typed import parse_notes
 from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.score.image.song import song_image
@@ -20,7 +20,21 @@ from musiclib.score.melody import melody
 from musiclib.score.model import Score
 from musiclib.score.theory import ALL_KEYS, Key, Meter
 
-METERS = ["4/4", "3/4", "2/2", "6/8", "12/8", "5/4", "7/8", "3/8", "1/4", "9/16", "6/1", "3/64"]
+METERS = [
+    "4/4",
+    "3/4",
+    "2/2",
+    "6/8",
+    "12/8",
+    "5/4",
+    "7/8",
+    "3/8",
+    "1/4",
+    "9/16",
+    "6/1",
+    "3/64",
+    "99/64",
+]
 LENGTHS = [1, 1, 0.5, 0.5, 0.25, 1.5, 2, 3, 0.75, 1 / 3, 2 / 3, 1 / 5, 1 / 7, 0.001, 0.37, 30]
 
 meters = st.sampled_from(METERS).map(Meter.parse)
@@ -207,8 +221,8 @@ def test_a_lone_score_or_path_is_enough(tmp_path):
 
 def test_a_hopeless_search_stops_after_bounded_work(monkeypatch):
     drawn = []
-    draw = Sampler._draw
-    monkeypatch.setattr(Sampler, "_draw", lambda *each: drawn.append(1) or draw(*each))
+    draw = search._draw
+    monkeypatch.setattr(search, "_draw", lambda *each: drawn.append(1) or draw(*each))
     steps = range(-12, 13)
     walks = (np.cumsum([72, first, second]) for first in steps for second in steps)
     every_pair = [Score.from_notes(zip(range(3), [1] * 3, w, strict=True), key="C") for w in walks]
@@ -242,6 +256,13 @@ def test_a_waiting_job_holds_up_no_other_thread():
     with ThreadPoolExecutor(1) as pool:
         tune = compose(repertoire, recipe, progress=meanwhile)
     assert tune.score.notes() == others[0].score.notes()
+
+
+def test_a_very_long_bar_is_filled():
+    assert (
+        generate(builtin_set("reels")[:2], model="plain", meter="40/1", bars=1).length_quarters
+        == 160
+    )
 
 
 def test_triplets_survive():

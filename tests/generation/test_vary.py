@@ -60,6 +60,12 @@ def test_each_seed_gives_other_bars_than_the_old(songs):
     assert len(versions - {tuple(tune.notes())}) == 4
 
 
+def test_a_phrase_still_ends_on_its_long_note(songs):
+    ode = builtin_set("famous")[0]
+    for seed in range(3):
+        assert (14, 2) in [note[:2] for note in vary(songs, ode, "3-4", seed=seed).notes()]
+
+
 def test_bars_past_the_end_close_the_tune_and_give_up_its_pickup(songs):
     notes = parse_notes("D4 G A B C5:2 B4").notes()
     tune = Score.from_notes(notes, meter="3/4", pickup_quarters=1, key="G major")

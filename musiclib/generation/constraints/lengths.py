@@ -14,6 +14,7 @@ Distribution = dict[int, float]  # by ``rhythm_codes``
 _ENOUGH_EVENTS = 200  # in one meter, to do without the rules of ``_natural_lengths``
 _UNSEEN_COUNT = 0.3
 _HORIZON_BARS = 2
+_HORIZON_BEATS, _HORIZON_TICKS = 32, 1152  # for very long bars
 
 # The ways to divide a beat, coarse to fine.
 _SIMPLE_DIVISIONS = ((2, 4, 8), (3, 6), (2, 6))
@@ -65,7 +66,9 @@ class LengthChain:
         one at the same place in a nearer bar.
         """
         excess_bars = max(distance // self._bar - _HORIZON_BARS, 0)
-        return self.arrival(position % self._bar, distance - excess_bars * self._bar)
+        distance -= excess_bars * self._bar
+        is_too_far = distance > min(_HORIZON_TICKS, _HORIZON_BEATS * self._beat)
+        return 1.0 if is_too_far else self.arrival(position % self._bar, distance)
 
     def _arrival(self, position: int, distance: int) -> float:
         if distance <= 0:

@@ -67,6 +67,7 @@ def sections_of(labels: list[str], bars: int) -> list[Section]:
 def name_phrases(events: Events, starts: list[int], bar: int) -> list[str]:
     """A label for each phrase, by how much of an earlier one it repeats.
 
+    >>> import numpy as np
     >>> events = Events(np.array([60, 62, 60, 64, 67, 69, 60, 62]), np.full(8, 48))
     >>> name_phrases(events, [0, 96, 192, 288], bar=96)
     ['A', "A'", 'B', 'A']
