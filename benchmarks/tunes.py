@@ -1,14 +1,18 @@
 """Whether composed tunes pass for real ones before a critic, and how much they copy."""
 
 from collections.abc import Iterator
-from statistics import mean
+from itertools import groupby
+from statistics import mean, median
 
 import numpy as np
 
 from benchmarks.critic.judge import RUN_NOTES, Verdict, copied_runs, judge
 from benchmarks.critic.trial import MOST_BARS, Trial
+from musiclib.corpus.builtin import builtin_set
 from musiclib.evidence import Figure, Row
+from musiclib.generation.compose import compose
 from musiclib.generation.recipe import DEFAULT_ORDER, Recipe
+from musiclib.generation.repertoire import Repertoire
 from musiclib.models.registry import DEFAULT_MODEL
 from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
@@ -22,6 +26,7 @@ MODELS = {
     "network": "The network alone",
     "plain": "Plain model, unaided",
 }
+VOICE_RANGES = np.array([(60, 81), (55, 74), (48, 67), (40, 60)])
 REAL = "Real against real"
 NOT_TUNED = (
     "The composer was tuned on the built-in sets, Erk's German songs and the first 120 POP909 "
@@ -86,7 +91,37 @@ def run() -> list[Figure]:
             "The critic's tunes, by their intervals in any key and rhythm. The control is the "
             "held-out melodies.",
         ),
+        four_parts(),
     ]
+
+
+def four_parts() -> Figure:
+    repertoire = Repertoire(builtin_set("chorales"))
+    tunes = [compose(repertoire, Recipe("chords", seed=seed)) for seed in range(PAIRS)]
+
+    def closes(score: Score) -> bool:
+        bass = [pitch for pitch, _ in groupby((score.only_part(3).pitch - score.key.tonic) % 12)]
+        return bass[-2:] == [7, 0]
+
+    def in_range(score: Score) -> bool:
+        lowest, highest = VOICE_RANGES[score.part].T
+        return bool(np.all((lowest <= score.pitch) & (score.pitch <= highest)))
+
+    ours, bachs = [each.score for each in tunes], repertoire.scores
+    copied = median(len(each.longest_run or ()) / len(each.melody) for each in tunes)
+    return Figure(
+        "New pieces in four parts",
+        "%",
+        [
+            Row("End with the bass going from 5 to 1", percent(mean(map(closes, ours)))),
+            Row("Bach's, likewise", percent(mean(map(closes, bachs))), "control"),
+            Row("Every voice in its range", percent(mean(map(in_range, ours)))),
+            Row("Bach's, in range", percent(mean(map(in_range, bachs))), "control"),
+            Row("Median share of the soprano in its longest copied run", percent(copied)),
+        ],
+        f"{PAIRS} pieces from `musiclib generate --polyphonic`, beside the built-in chorales. The "
+        "ranges are C4 to A5, G3 to D5, C3 to G4 and E2 to C4.",
+    )
 
 
 def by_model(shares: dict[str, float]) -> list[Row]:

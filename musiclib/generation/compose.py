@@ -9,7 +9,7 @@ from musiclib.generation.draft import Draft
 from musiclib.generation.frame import Frame
 from musiclib.generation.opening import Opening, events_of, notes_of
 from musiclib.generation.planning import Gap, sampler_for
-from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, Recipe
+from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, FOUR_PARTS, Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.search import fill
 from musiclib.generation.shape.form import LEARNED_FORM
@@ -30,6 +30,7 @@ from musiclib.score.phrases import phrase_bars
 from musiclib.score.theory import Key, Meter
 
 _MOST_FORMLESS_BARS = 16  # unless more are asked for
+_SOPRANO = (60, 81)
 _CENTRES = (
     36,
     90,
@@ -145,9 +146,10 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
         before = events_of(opening.melody, 0, opening.end(frame), shift)
         gap = Gap(frame, shift, frame.end, before, final=final)
     else:
-        gap = Gap(
-            frame, _sounding_shift(lenders, repertoire.templates, key), frame.end, final=final
-        )
+        shift = _sounding_shift(lenders, repertoire.templates, key)
+        if recipe.harmony == FOUR_PARTS:
+            shift = _for_a_soprano(lenders, shift)
+        gap = Gap(frame, shift, frame.end, final=final)
 
     sampler = sampler_for(repertoire, recipe, template, gap)
     random = np.random.default_rng([recipe.seed, recipe.order])
@@ -229,3 +231,13 @@ def _sounding_shift(lenders: list[Template], style: list[Template], key: Key) ->
     centre = centres[np.abs(moved.mean(axis=1) - centres[0]).argmin(), 0]
     own = np.median([each.mean_pitch for each in lenders]) - key.semitones_to_c
     return 12 * round((centre - own) / 12) - key.semitones_to_c
+
+
+def _for_a_soprano(lenders: list[Template], shift: int) -> int:
+    """The shift, moved by octaves if that brings more of the notes within a soprano's range."""
+    pitches = np.concatenate([each.events.pitches for each in lenders])
+
+    def strain(moved: int) -> int:
+        return int(np.abs(np.clip(pitches + moved, *_SOPRANO) - pitches - moved).sum())
+
+    return min((shift + 12 * octaves for octaves in (0, 1, -1, 2)), key=strain)

@@ -74,6 +74,8 @@ class Recipe:
             object.__setattr__(self, "meter", Meter.parse(self.meter))
         if self.key is not None:
             object.__setattr__(self, "key", Key.parse(self.key))
+        if self.form.lower() in (LEARNED_FORM, NO_FORM):
+            object.__setattr__(self, "form", self.form.lower())
         check_order(self.order)
         model_info(self.model)
         self.form_labels  # noqa: B018 (a form that cannot be read is refused here)
