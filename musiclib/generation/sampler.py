@@ -22,6 +22,7 @@ from musiclib.score.model import Floats, Ints
 JOLT = 0.05  # a pitch is a jolt under this share of the probability of the model's favourite
 
 _LAST_RESORT = 1e-7  # the weight of what the model does not predict, beside its favourite's 1
+_OCTAVE = 12
 _COLDEST = 0.02
 _CONTEXT_EVENTS = 128  # the model sees at least this many, and under twice as many
 _SHADOWED_NOTES = 5  # after so many of the guide's own notes in a row, its next one is unlikely
@@ -132,6 +133,8 @@ class Sampler:
             recent = draft.recent_notes(self.copy_limit.limit)
             so_far = np.array([draft.symbols[at] for at in recent], np.int64)
             allowed[self.copy_limit.forbidden(so_far)] = 0
+            if len(so_far):  # Wild leaps are no way to be original.
+                allowed[np.abs(np.arange(PITCHES) - so_far[-1]) > _OCTAVE] = 0
         repeated = self.repeated_pitch(draft, draft.end)
         goal = self.plan.goals.get(draft.end)
         if repeated is not None and allowed[repeated]:

@@ -231,7 +231,7 @@ def _oddness(templates: Sequence[Template]) -> Floats:
         )
         for each in templates
     ]
-    return np.array(faults) @ [5.0, 1.5, 1.0, 1.5] * (len(templates) > MOST_BLENDED)
+    return np.array(faults) @ [5.0, 1.5, 3.0, 1.5] * (len(templates) > MOST_BLENDED)
 
 
 def _cost(template: Template, wishes: Wishes) -> float:

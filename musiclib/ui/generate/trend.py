@@ -20,11 +20,11 @@ def show_trend(music: str, pieces: int, model: str, order: int) -> None:
         f'background:{PALETTE[0] if at == order else "#8a90a066"}"></div>'
         for at, share in enumerate(shares.tolist())
     )
-    tunes = "many tunes" if set_name else "the built-in sets"
+    tunes = "on average" if set_name else "in built-in sets"
     st.html(
         f'<div class="trend" title="Notes in runs of {COPIED_RUN_NOTES} or more that the training '
         f'music has, at orders 0 to {len(shares) - 1}"><div style="font-size:13px">'
-        f"Copied, over {tunes}: <b>{shares[order]:.0%}</b></div>"
+        f"Copied, {tunes}: <b>{shares[order]:.0%}</b></div>"
         f'<div style="display:flex;gap:2px;align-items:end;height:{_HEIGHT_PX}px;'
         f'border-bottom:1px solid #8a90a0">{bars}</div></div>'
     )
