@@ -12,6 +12,7 @@ from musiclib.score.image.columns import REST
 from musiclib.score.model import Ints
 
 _JOINS_COMPARED = 8
+_STRAIN_BARS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,16 @@ def _spliced(template: Template, count: int) -> list[int]:
     """``count`` of its bars: the opening and the ending, joined where phrases end.
 
     A longer tune goes through the stretch between the joins twice, and a shorter one leaves it out.
+    A first section that closes in time needs no join, unless it is one strain played twice.
     """
     own = template.frame.bars
-    if count == own:
-        return list(range(own))
+    contents, half = template.bar_contents, count // 2
+    if count == own or (
+        count < own
+        and template.closes_after(count)
+        and (count <= _STRAIN_BARS or contents[: half - 1] != contents[half : count - 1])
+    ):
+        return list(range(count))
     edges = np.arange(own + 1)
     strength = template.pauses + 0.5 * (edges % 2 == 0) + 0.5 * (edges % 4 == 0)
     leave = np.arange(max(count - own, 0), min(count - 1, own) + 1)
@@ -71,12 +78,10 @@ def _spliced(template: Template, count: int) -> list[int]:
         (fitness[at], [*range(leave[at]), *range(rejoin[at], own)])
         for at in np.argsort(-fitness)[:_JOINS_COMPARED]
     ]
-    if count < own and template.closes_after(count):
-        choices.append((fitness.max() + 0.5, list(range(count))))
 
     def worth(choice: tuple[float, list[int]]) -> float:
         """Of two good joins, the better leaves out repeats rather than new bars."""
-        return choice[0] + 4 * len({template.bar_contents[at] for at in choice[1]}) / count
+        return choice[0] + 4 * min(len({contents[at] for at in choice[1]}) / count, 0.75)
 
     return max(choices, key=worth)[1]
 
