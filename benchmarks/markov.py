@@ -7,7 +7,7 @@ from statistics import mean
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
+from musiclib.corpus.builtin import STYLE_SETS, builtin_set
 from musiclib.evidence import Figure, Row
 from musiclib.generation.compose import compose
 from musiclib.generation.copying import COPIED_RUN_NOTES
@@ -25,8 +25,8 @@ MARKOV_MODELS = ("viewpoints", "plain")  # the surprise benchmark measures the n
 ARTICLE_ORDER = 5
 MOTIF_NOTES = 6
 LAB = (
-    "From the order lab (`python -m training.order_lab`), averaged over the five built-in sets: "
-    "six draws of training and held-out pieces, and three tunes of 8 bars a draw at each order."
+    "From the order lab (`python -m training.order_lab`), averaged over the five large built-in "
+    "sets: six draws of training and held-out pieces, and two tunes of 8 bars a draw at each order."
 )
 
 
@@ -111,7 +111,7 @@ def chance() -> Figure:
 
 def lab_mean(model: str, size: int, value: Callable[[OrderCurve], float]) -> float:
     at = ARTICLE_SIZES.index(size)
-    return mean(value(shipped_lab(name, model)[at]) for name in BUILTIN_SETS)
+    return mean(value(shipped_lab(name, model)[at]) for name in STYLE_SETS)
 
 
 def copied_percent(model: str, size: int, order: int) -> int:
@@ -178,18 +178,18 @@ def motifs() -> Figure:
     rows = []
     for model in MARKOV_MODELS:
         for size in ARTICLE_SIZES:
-            repertoires = [Repertoire(builtin_set(name)[:size]) for name in BUILTIN_SETS]
+            repertoires = [Repertoire(builtin_set(name)[:size]) for name in STYLE_SETS]
             recipes = [Recipe(model, ARTICLE_ORDER, bars=16, seed=seed) for seed in range(100)]
             tunes = [tune.score for tune in map(compose, cycle(repertoires), recipes)]
             rows.append(Row(f"{model.capitalize()}, {size} pieces", returning_percent(tunes)))
-    real = [each for name in BUILTIN_SETS for each in Repertoire(builtin_set(name)).melodies]
+    real = [each for name in STYLE_SETS for each in Repertoire(builtin_set(name)).melodies]
     rows.append(Row("Real pieces", returning_percent([s.first_bars(16) for s in real]), "control"))
     return Figure(
         f"3, 20 and 100 pieces: motifs that come back at order {ARTICLE_ORDER}",
         "% of stretches",
         rows,
         f"Stretches of {MOTIF_NOTES} pitches already played in the same tune: 20 tunes of 16 bars "
-        "from each built-in set, beside the first 16 bars of the sets' own pieces.",
+        "from each large built-in set, beside the first 16 bars of the sets' own pieces.",
         "Real pieces have their repeats played out.",
     )
 
