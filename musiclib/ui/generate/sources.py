@@ -33,7 +33,7 @@ def show_form(tune: Tune) -> None:
     elif tune.recipe.is_unaided:
         st.caption("The plain model plans no form, as in the article.")
     elif tune.recipe.order == 0:
-        st.caption("Order 0 remembers nothing, so nothing comes back.")
+        st.caption("A form is memory, so order 0 plans none.")
 
 
 def show_tune(
