@@ -2,8 +2,10 @@
 
 import doctest
 import importlib
+import inspect
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -11,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import musiclib
 from musiclib import builtin_set, write_score
 
 ROOT = Path(__file__).parents[1]
@@ -77,3 +80,22 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
             ]
+
+
+def test_the_python_reference_is_up_to_date():
+    script = runpy.run_path(ROOT / "docs" / "write_api.py")
+    assert script["page"]() == script["PAGE"].read_text("utf-8")
+    assert all(f"| `{name}" in script["page"]() for name in musiclib.__all__)
+
+
+@pytest.mark.parametrize("name", musiclib.__all__)
+def test_every_public_function_is_documented_in_full(name):
+    member = getattr(musiclib, name)
+    text = inspect.getdoc(member)
+    if inspect.isclass(member):
+        assert text
+        return
+    assert all(f"\n{heading}\n---" in text for heading in ("Parameters", "Examples"))
+    returns_nothing = inspect.signature(member).return_annotation is None
+    assert returns_nothing or re.search("\n(Returns|Yields)\n---", text)
+    assert not [each for each in inspect.signature(member).parameters if each not in text]

@@ -81,6 +81,10 @@ def harmony_profile(
     Returns
     -------
     HarmonyProfile
+
+    Examples
+    --------
+    >>> compare_harmony(harmony_profile("bach/"), harmony_profile("chopin/"))  # doctest: +SKIP
     """
     scores, report = as_scores(scores), progress or (lambda _: None)
     embedding = train_embedding(scores, progress=lambda done: report(done / 2))
