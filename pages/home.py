@@ -3,6 +3,7 @@
 import streamlit as st
 
 from musiclib.corpus.builtin import builtin_piece
+from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.ui.music import score_player
 from musiclib.ui.page import open_page
 from musiclib.ui.state.parameters import Link
@@ -41,3 +42,9 @@ for column, (idea, (text, links)) in zip(st.columns(3, border=True), IDEAS.items
     with column.container(gap=None):
         for page, label in links.items():
             st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
+
+st.caption(
+    "The ideas come from the article on songs as images by Asdar, Iyer, Kaufer, Palwayi and Zhang "
+    f"(2018); the paper by {PAPER_CITATION}; and Musixmatch's article “Using AI to detect "
+    "instrumental tracks”."
+)

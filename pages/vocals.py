@@ -72,8 +72,8 @@ else:
 st.caption(
     "The shading behind the raw curve is the Viterbi path: the likeliest run of labels when every "
     "change has a cost. The score is the instrumental share of the time that is not silent, and "
-    f"from {INSTRUMENTAL_FROM:.0%} the verdict is instrumental. As in the article, any voice "
-    "counts as vocal, even wordless singing."
+    f"from {INSTRUMENTAL_FROM:.0%} the verdict is instrumental. As in Musixmatch's article "
+    "“Using AI to detect instrumental tracks”, any voice counts as vocal, even wordless singing."
 )
 with st.container():
     if len(link.recordings.uploads) > 1:
