@@ -54,3 +54,4 @@ from .vocals.timeline import Segment as Segment
 from .vocals.timeline import Timeline as Timeline
 
 __version__: str
+__all__: list[str]

@@ -25,6 +25,7 @@ def in_a_new_thread(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
+@pytest.mark.training
 def test_numpy_gives_what_training_computes():
     torch = pytest.importorskip("torch")
     from training.neural.fit import TorchOperations
