@@ -3,9 +3,16 @@
 import streamlit as st
 
 from musiclib.ui import widgets
+from musiclib.ui.compose.opening import edit_button
 from musiclib.ui.music import downloads, score_player, sheet_music
 from musiclib.ui.page import open_page, problems
-from musiclib.ui.pieces import choose_piece, chosen_voices, piece_score, say_if_private
+from musiclib.ui.pieces import (
+    choose_piece,
+    chosen_melody,
+    chosen_voices,
+    piece_score,
+    say_if_private,
+)
 from musiclib.ui.score import ScoreLink
 from musiclib.ui.score.view import choose_key_and_part, how_chosen, view_of
 
@@ -28,10 +35,12 @@ with controls:
     widgets.toggle(link.fold, "Fold to two octaves")
 
 with picture, problems():
-    view = view_of(piece, polyphonic=polyphonic, fold=link.fold.value)
+    with st.container():  # A notice here must not move the player, which would stop its sound.
+        view = view_of(piece, polyphonic=polyphonic, fold=link.fold.value)
     with controls:
         shown = "every voice" if polyphonic else "the melody alone"
         downloads(view.score, f"what is shown: {shown}, in {view.score.key}", polyphonic=polyphonic)
+        edit_button(lambda: chosen_melody(piece).score)
     if link.surprise.value:
         from musiclib.ui.score.surprise import show_surprise  # and only then the models
 

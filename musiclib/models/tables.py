@@ -1,13 +1,11 @@
 """Surprise as rows of plain values, for JSON and for spreadsheets."""
 
-import csv
-import io
 from collections.abc import Iterable
 
+from musiclib.csv_file import csv_bytes
 from musiclib.models.listening import PieceSurprise
 
 _NOTE_FIELDS = ("onset", "duration", "pitch", "probability", "bits", "entropy", "rhythm_bits")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def note_rows(found: PieceSurprise) -> list[dict[str, float]]:
@@ -35,16 +33,5 @@ def note_rows(found: PieceSurprise) -> list[dict[str, float]]:
 
 def surprise_csv(pieces: Iterable[tuple[str, str, list[dict[str, float]]]]) -> bytes:
     """A CSV file with a row for each note of these pieces, as (file, title, ``note_rows``)."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["file", "title", *_NOTE_FIELDS])
-    for file, title, rows in pieces:
-        writer.writerows([_as_text(file), _as_text(title), *row.values()] for row in rows)
-    # Without its signature, Excel would not read the file as UTF-8.
-    encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
-    return text.getvalue().encode(encoding, "backslashreplace")
-
-
-def _as_text(name: str) -> str:
-    """A name that no spreadsheet takes for a formula."""
-    return "'" * name.lstrip().startswith(_FORMULA_STARTS) + name
+    rows = ([file, title, *row.values()] for file, title, notes in pieces for row in notes)
+    return csv_bytes(["file", "title", *_NOTE_FIELDS], rows)

@@ -97,8 +97,13 @@ def sheet_music(
 
     with problems():
         svg = remember(key, (score.fingerprint, width, tuple(numerals)), draw)
-        paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
-        st.image(svg.replace("<desc>", paper, 1), width="stretch", alt="Sheet music")
+        show_on_paper(svg)
+
+
+def show_on_paper(svg: str, description: str = "Sheet music") -> None:
+    """Engraved music, black on white in either theme."""
+    paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
+    st.image(svg.replace("<desc>", paper, 1), width="stretch", alt=description)
 
 
 def downloads(

@@ -129,7 +129,7 @@ def chosen_melody(piece: Piece) -> MelodyChoice:
             return find_melody(score)
         return find_top_line(score, part=_part_index(piece, score))
 
-    return remember(f"melody-{piece.id}", (score, piece.part), find)
+    return remember(f"melody-{piece.id}", (score, piece.part), find, notes=len(score))
 
 
 def _part_index(piece: Piece, score: Score) -> int | None:

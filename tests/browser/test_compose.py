@@ -169,3 +169,11 @@ def test_width_becomes_time_and_the_address_keeps_it(visit):
     share = left.evaluate("line => parseFloat(line.style.left) / 100")
     assert share == pytest.approx(3 / (duration_s - 0.25), abs=0.005)
     expect(other.locator(".picture canvas").first).to_be_visible()
+
+
+@pytest.mark.parametrize("path", ["/score", "/generate"])
+def test_a_tune_from_another_page_opens_on_the_grid(visit, path):
+    page = visit(path)
+    shown = downloaded_score(page)
+    press(page, "Edit in Compose")
+    assert linked(page).score().in_c().pitch.tolist() == shown.in_c().pitch.tolist()

@@ -20,7 +20,7 @@ from musiclib.ui import widgets
 from musiclib.ui.components.player import BACKGROUND, Mark, Picture, player
 from musiclib.ui.evidence import show_figure
 from musiclib.ui.harmony.link import HarmonyLink
-from musiclib.ui.music import playable_opening, score_mp3
+from musiclib.ui.music import playable_opening, score_mp3, show_on_paper
 from musiclib.ui.page import on_phone, problems, remember
 from musiclib.ui.pieces import choose_piece, piece_score, say_if_private
 
@@ -114,8 +114,7 @@ def _show_notation(piece: Score, analysis: HarmonicAnalysis, bar: int) -> None:
         return engrave_labelled(piece, labels, bars=bars, width=width, limits=PAGE_LIMITS)
 
     svg = remember("numerals", (piece, page, width), draw)
-    paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
-    st.image(svg.replace("<desc>", paper, 1), width="stretch", alt="Sheet music with numerals")
+    show_on_paper(svg, "Sheet music with numerals")
 
 
 def _offer_files(analysis: HarmonicAnalysis, stem: str) -> None:

@@ -41,6 +41,7 @@ def show_replacement(subject: Experiments, link: HarmonyLink) -> None:
         "replaced",
         (piece, subject, count),
         lambda: replace_slices(piece, subject.embedding, neighbours=count),
+        notes=len(piece),
     )
     versions = {"Before": piece, "After": result.score}
     for column, (label, score) in zip(st.columns(2), versions.items(), strict=True):

@@ -15,7 +15,7 @@ from musiclib.score.image.song import song_image
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.ui import widgets
 from musiclib.ui.components.player import BACKGROUND, Curve, Picture, player
-from musiclib.ui.music import playable_opening, score_mp3
+from musiclib.ui.music import playable_opening, score_mp3, show_on_paper
 from musiclib.ui.page import on_phone, plain, problems, remember
 from musiclib.ui.picture import song_picture
 from musiclib.ui.pieces import chosen_melody, say_if_private
@@ -190,8 +190,7 @@ def show_notation(shown: Shown, note: int | None) -> None:
         return engrave_in_colour(excerpt(tune, notes), colours, width=width)
 
     svg = remember("surprise-sheet", (shown.found, shown.of_pitch, int(notes[0]), width), work)
-    paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
-    st.image(svg.replace("<desc>", paper, 1), width="stretch", alt="Sheet music")
+    show_on_paper(svg)
     st.caption(
         f"The melody from {shown.found.place(int(notes[0]))}, in the piece's own key. Dark notes "
         "were expected, and red and orange ones were not. Bars are counted as they are played."

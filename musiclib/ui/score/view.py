@@ -74,7 +74,8 @@ def view_of(piece: Piece, *, polyphonic: bool, fold: bool) -> View:
             return View(song_image(shown.in_c(), polyphonic=polyphonic, fold=True).score())
         return View(shown.in_c(), others)
 
-    return remember("score-view", (piece.reference, piece.name, polyphonic, fold), work)
+    key = piece.reference, piece.name, polyphonic, fold
+    return remember("score-view", key, work, notes=len(piece_score(piece)))
 
 
 def _closed_up_alike(whole: Score, choice: MelodyChoice, line: Score) -> Score:
