@@ -139,7 +139,6 @@ def run(minutes: float = MINUTES) -> list[Figure]:
     waits = [
         Row("Median", round(float(np.median(answers)), 2)),
         Row("95% are within", round(float(np.percentile(answers, 95)), 2)),
-        Row("Target for 95%", 2, "target"),
         Row("Slowest order change", round(max(lesson.order_s), 2)),
         Row("Slowest upload", round(max(lesson.upload_s), 2)),
     ]
@@ -154,13 +153,17 @@ def run(minutes: float = MINUTES) -> list[Figure]:
         Figure(
             "The server's memory",
             "MB",
-            [*memory, Row("Target", 690, "target")],
+            [
+                *memory,
+            ],
             "Resident memory, ten times a second.",
         ),
         Figure(
             "Errors",
             "count",
-            [Row("Errors shown, or no answer in 30 s", lesson.errors), Row("Target", 0, "target")],
+            [
+                Row("Errors shown, or no answer in 30 s", lesson.errors),
+            ],
             "In the same lesson.",
         ),
     ]

@@ -48,7 +48,9 @@ def _opening(browser: Browser) -> list[Figure]:
         Figure(
             "Server start to a page's first result",
             "seconds",
-            [*times, Row("Target", 4, "target")],
+            [
+                *times,
+            ],
             method,
         ),
         Figure("The server's memory at that first result", "MB", sizes, method),
@@ -71,7 +73,7 @@ def _controls(page: Page, path: str) -> Iterator[tuple[str, Callable[[], object]
     elif path == "generate":
         yield from [("order", slide("Markov order", "ArrowRight"))] * 8
         yield from [("another variation", click("Another variation"))] * 3
-        for name in ("plain", "chords", "viewpoints"):
+        for name in ("plain", "neural", "viewpoints"):
             yield "model", click(name)
         for label in list(BUILTIN_SETS.values())[1:]:
             yield "training music", offer(page, "Training music", label)
@@ -97,9 +99,7 @@ def _answers(browser: Browser, url: str) -> Figure:
     rows = [
         *(Row(name, round(statistics.median(each), 2)) for name, each in times.items()),
         Row(f"Median of all {len(every)}", round(statistics.median(every), 2)),
-        Row("Target, median", 0.5, "target"),
         Row(f"Worst ({max(times, key=lambda name: max(times[name]))})", round(max(every), 2)),
-        Row("Target, worst", 1, "target"),
     ]
     method = (
         "On the built-in examples, from the key press or click until the page has finished and "

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from musiclib.ui import widgets
+from musiclib.ui.compose.opening import edit_button
 from musiclib.ui.generate.controls import choose_form, choose_model, choose_settings, opening_of
 from musiclib.ui.generate.lab import show_curves, show_two_orders
 from musiclib.ui.generate.link import LAB_TAB, SHEET_TAB, GenerateLink
@@ -49,6 +50,7 @@ with result, problems():
         downloads(
             tune.score, "this tune", polyphonic=tune.polyphonic, instrument=instrument, wide=True
         )
+        edit_button(lambda: tune.melody, width="stretch")
 
 with widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:

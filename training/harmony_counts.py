@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
+from musiclib.corpus.builtin import BUILTIN_SETS, STYLE_SETS, builtin_set
 from musiclib.files import replace_file
 from musiclib.harmony.comparison import PROFILES_FILE, harmony_profile
 from musiclib.harmony.storage import shipped_file
@@ -37,7 +37,7 @@ _CREDIT = (
 
 def profiled_sets() -> Iterator[tuple[str, Sequence[Score]]]:
     """The chorales, the other sets in several voices by date, and then the built-in tunes."""
-    chorales, *tunes = BUILTIN_SETS
+    chorales, *tunes = STYLE_SETS
     yield BUILTIN_SETS[chorales], builtin_set(chorales)
     for name, folder in _OUTSIDE_SETS.items():
         yield name, read_scores(sorted((data_folder() / folder).iterdir())[:_MOST_PIECES])

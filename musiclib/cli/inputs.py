@@ -19,7 +19,7 @@ def named_scores(paths: Sequence[str], errors: list[MusiclibError]) -> "list[tup
     Each comes after the name of its file or set. What cannot be read is added to ``errors``.
     """
     from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
-    from musiclib.models.pieces import read_named
+    from musiclib.score.io.pieces import read_named
 
     named: list[tuple[str, Score]] = []
     for are_sets, run in groupby(paths, lambda p: p in BUILTIN_SETS and not os.path.lexists(p)):

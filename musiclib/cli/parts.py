@@ -2,7 +2,7 @@
 
 import click
 
-from musiclib.models.pieces import as_pieces
+from musiclib.score.io.pieces import as_pieces
 from musiclib.score.model import Score
 
 

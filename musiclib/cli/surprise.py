@@ -57,7 +57,7 @@ def surprise(
     A PIECE or PATH is a score, a folder, a zip, a built-in set such as jigs, or a saved style.
     """
     from musiclib.cli.inputs import training_scores
-    from musiclib.corpus.builtin import BUILTIN_SETS
+    from musiclib.corpus.builtin import STYLE_SETS
     from musiclib.files import check_output, replace_file
     from musiclib.models import listening
     from musiclib.models.attribution import rank_styles
@@ -88,7 +88,7 @@ def surprise(
         raise SystemExit(1)
 
     if whose:
-        styles = {name: Style(training_scores([name])) for name in corpus or BUILTIN_SETS}
+        styles = {name: Style(training_scores([name])) for name in corpus or STYLE_SETS}
     else:
         style = Style(training_scores(corpus))
         if known := sum(style.knows(tune) for _, tune in pieces) * (memory != "short"):

@@ -23,8 +23,8 @@ from musiclib.generation.shape.templates import (
 from musiclib.generation.tune import Tune
 from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c
-from musiclib.models.pieces import Music
 from musiclib.models.registry import DEFAULT_MODEL
+from musiclib.score.io.pieces import Music
 from musiclib.score.model import Score
 from musiclib.score.phrases import phrase_bars
 from musiclib.score.theory import Key, Meter

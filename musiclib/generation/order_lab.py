@@ -16,9 +16,9 @@ from musiclib.generation.recipe import DEFAULT_BARS, Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import to_ticks
-from musiclib.models.pieces import Music
 from musiclib.models.registry import model_info
 from musiclib.models.surprise import pitch_surprise
+from musiclib.score.io.pieces import Music
 from musiclib.score.model import Floats
 
 LAB_FILE = PACKAGE_DATA / "order_lab.json"

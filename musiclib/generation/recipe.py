@@ -96,7 +96,7 @@ class Recipe:
     @property
     def melody_model(self) -> str:
         """The model that writes the tune, which ``chords`` leaves to the default one."""
-        return DEFAULT_MODEL if model_info(self.model).polyphonic else self.model
+        return model_info(self.model).melody_model or self.model
 
     @property
     def harmony(self) -> str | None:

@@ -12,9 +12,9 @@ from musiclib.generation.copying import RunIndex
 from musiclib.generation.shape.templates import Template
 from musiclib.models.jobs import Memo, with_checkpoints
 from musiclib.models.line import Line, line_in_c
-from musiclib.models.pieces import Music, as_pieces
 from musiclib.models.protocol import MelodyModel
 from musiclib.models.registry import MAX_ORDER, check_order, model_info
+from musiclib.score.io.pieces import Music, as_pieces
 from musiclib.score.melody import melody
 from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key, Meter, Mode
@@ -140,7 +140,7 @@ class Repertoire:
             ("length chain", bar, beat), lambda: LengthChain(self.melody_lines, bar, beat)
         )
 
-    def fitted(self, model: str, mode: Mode | None = None) -> FittedModel:
+    def fitted(self, model: str) -> FittedModel:
         """A model from the registry, fitted to the melodies. One fit serves both modes."""
         return self._memo.get(("model", model), lambda: self._fit(model))
 

@@ -1,9 +1,6 @@
 """The forms in which the harmony functions take their scores and modes."""
 
-import os
 from collections.abc import Iterable
-from itertools import groupby
-from typing import Any
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
@@ -34,7 +31,7 @@ def as_score(score: ScoreLike) -> Score:
 
 
 def as_scores(scores: ScoreLike | Iterable[ScoreLike]) -> list[Score]:
-    """Gather scores, reading any that are given as files or folders.
+    """Gather scores, reading any that are given as files, folders or saved styles.
 
     Parameters
     ----------
@@ -45,14 +42,9 @@ def as_scores(scores: ScoreLike | Iterable[ScoreLike]) -> list[Score]:
     list of Score
         In the order given.
     """
-    from musiclib.score.io.batch import read_scores
+    from musiclib.score.io.pieces import read_named
 
-    given = [scores] if isinstance(scores, Score | str | os.PathLike) else scores
-    gathered: list[Score] = []
-    runs: Iterable[tuple[bool, Any]] = groupby(given, lambda each: isinstance(each, Score))
-    for are_scores, run in runs:  # files that come together are read in parallel
-        gathered += run if are_scores else read_scores(list(run))
-    return gathered
+    return [score for _, score in read_named(scores)]
 
 
 def check_mode(mode: str) -> None:

@@ -9,9 +9,9 @@ from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
 from musiclib.models.jobs import with_checkpoints
 from musiclib.models.line import COMMON_RHYTHMS, PITCHES, Line, line_in_c
-from musiclib.models.pieces import Music
 from musiclib.models.style import Style, as_style
 from musiclib.models.surprise import pitch_surprise
+from musiclib.score.io.pieces import Music
 from musiclib.score.io.read import read_score
 from musiclib.score.melody import melody
 from musiclib.score.model import Score

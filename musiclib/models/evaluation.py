@@ -9,11 +9,11 @@ from musiclib.errors import MusiclibError
 from musiclib.models.folds import split_folds, twin_groups
 from musiclib.models.keys import followed_keys, key_shares
 from musiclib.models.line import Line, training_line
-from musiclib.models.pieces import Music, as_pieces
 from musiclib.models.registry import DEFAULT_MODEL, ModelInfo, check_order, model_info
 from musiclib.models.surprise import pitch_surprise
 from musiclib.parallel import map_files
 from musiclib.progress import progress_bar
+from musiclib.score.io.pieces import Music, as_pieces
 from musiclib.score.melody import melody
 from musiclib.score.model import Floats, Ints, Score
 

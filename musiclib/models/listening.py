@@ -13,12 +13,12 @@ from musiclib.files import StrPath
 from musiclib.models.jobs import Progress, reporting
 from musiclib.models.keys import KeyView, followed_keys, key_index, key_views
 from musiclib.models.line import MIDDLE_PITCH, PITCHES, Line
-from musiclib.models.pieces import Music
 from musiclib.models.protocol import MelodyModel
 from musiclib.models.registry import SURPRISE_MODEL, Memory, check_order, model_info
 from musiclib.models.style import Habits, Style, as_style
 from musiclib.models.surprise import Surprise
 from musiclib.score.image.columns import REST
+from musiclib.score.io.pieces import Music
 from musiclib.score.io.read import read_score
 from musiclib.score.key import KEYS
 from musiclib.score.melody import melody

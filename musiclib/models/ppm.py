@@ -30,8 +30,7 @@ _BLOCK_EVENTS = 256  # predicted at once, so that a long piece takes little memo
 class SequenceCounts:
     """Counts of what followed every context up to ``order``, never across the end of a piece.
 
-    Pieces are arrays of integers from 0. ``given`` has one more integer for each of those, which
-    is part of its context at every order.
+    Pieces are arrays of integers from 0.
 
     >>> counts = SequenceCounts([np.array([1, 2, 3]), np.array([1, 2, 4, 1, 2, 3])], order=2)
     >>> after = counts.continuations(np.array([1, 2, 0]), order=2, first=2)
@@ -39,22 +38,19 @@ class SequenceCounts:
     ([3, 4], [2, 1])
     """
 
-    def __init__(self, pieces: Sequence[Ints], order: int, *, given: Ints | int = 0):
+    def __init__(self, pieces: Sequence[Ints], order: int):
         symbols = np.concatenate(pieces, dtype=np.int64)
         sizes = np.array([len(each) for each in pieces])
         place = np.arange(len(symbols)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         previous = np.where(place, np.roll(symbols, 1), START)
-        found = contexts(scramble(previous)[None], place, order, given=scramble(given))
+        found = contexts(scramble(previous)[None], place, order)
         self._table = CountTable([(found[:, 0], symbols)], models=1, symbols=int(symbols.max()))
 
-    def continuations(
-        self, piece: Ints, order: int, *, first: int = 0, given: Ints | None = None
-    ) -> Continuations:
+    def continuations(self, piece: Ints, order: int, *, first: int = 0) -> Continuations:
         """What followed the contexts of each of a piece's symbols from ``first`` on."""
         place = np.arange(max(0, first - order), len(piece))
         previous = np.where(place, piece[place - 1], START)
-        known = scramble(0 if given is None else given[place])
-        found = contexts(scramble(previous)[None], place, order, given=known)
+        found = contexts(scramble(previous)[None], place, order)
         return self._table.continuations(found[..., first - place[0] :])
 
 
@@ -73,13 +69,11 @@ class MelodyPPM:
     # The share of its probability that a symbol keeps at a length other than the one counted.
     # It was chosen on Essen folk songs that no benchmark reports on.
     _OTHER_LENGTH = 0.1
-    _ESCAPE_TO_ORDER_0 = 1.0
 
     def __init__(self, lines: Sequence[Line], max_order: int):
         self._memory: Memory = "long"
         self._pieces = [event_codes(each) for each in lines]
-        given = np.concatenate([self._given(each) for each in lines])
-        self._counts = SequenceCounts(self._pieces, max_order, given=given)
+        self._counts = SequenceCounts(self._pieces, max_order)
         self._distinct_lengths = len(np.unique(np.concatenate([each.length for each in lines])))
 
     @classmethod
@@ -93,7 +87,7 @@ class MelodyPPM:
 
     def predict_rhythms(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
         def distributions(counts: Continuations, _lengths: Ints) -> Floats:
-            blended = blend(counts, self._escapes(order))
+            blended = blend(counts, _escapes(order))
             symbol, length = np.divmod(counts.symbol, _LENGTHS)
             rhythm = rhythm_codes(length, symbol + REST == REST)
             return _distributions(counts, rhythm, blended.mass, blended.escape_mass[0], alphabet)
@@ -102,7 +96,7 @@ class MelodyPPM:
 
     def predict_symbols(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
         def distributions(counts: Continuations, lengths: Ints) -> Floats:
-            blended = blend(counts, self._escapes(order))
+            blended = blend(counts, _escapes(order))
             symbol, length = np.divmod(counts.symbol, _LENGTHS)
             symbol += REST
             same_length = length == lengths[counts.context % counts.shape[-1]]
@@ -133,39 +127,23 @@ class MelodyPPM:
 
     def explain(self, line: Line, *, order: int, alphabet: Ints) -> Reasons:
         counts = self._continuations(line, order, len(line) - 1)
-        return trace_backoff(counts, self._escapes(order), event_codes(line), self._pieces)
-
-    def _given(self, line: Line) -> Ints:
-        """What each event's context holds at every order."""
-        return np.zeros_like(line.position)
+        return trace_backoff(counts, _escapes(order), event_codes(line), self._pieces)
 
     def _continuations(self, line: Line, order: int, first: int) -> Continuations:
         codes = event_codes(line)
-        return self._counts.continuations(codes, order, first=first, given=self._given(line))
+        return self._counts.continuations(codes, order, first=first)
 
     def _recent_continuations(self, line: Line, order: int, first: int) -> Continuations:
         start = max(0, first - order - RECENT_NOTES)
         codes, place = event_codes(line), np.arange(start, len(line))
         previous = scramble(np.where(place, codes[place - 1], START))
-        found = contexts(previous[None], place, order, given=scramble(self._given(line)[place]))
+        found = contexts(previous[None], place, order)
         return recent_continuations(found, codes[None, start:], first - start)
 
-    def _escapes(self, order: int) -> Floats:
-        """The escape weight of each order, shaped for ``blend``."""
-        escapes = np.ones((order + 1, 1, 1))
-        escapes[1:2] = self._ESCAPE_TO_ORDER_0
-        return escapes
 
-
-class ChordPPM(MelodyPPM):
-    """The same chain on numbered chords. A context also says whether the chord is on a beat."""
-
-    # A chord that is drawn without its context breaks every voice's line, so both are rare.
-    _OTHER_LENGTH = 0.001
-    _ESCAPE_TO_ORDER_0 = 0.01
-
-    def _given(self, line: Line) -> Ints:
-        return (line.position % line.beat_length == 0).astype(np.int64)
+def _escapes(order: int) -> Floats:
+    """The escape weight of each order, shaped for ``blend``."""
+    return np.ones((order + 1, 1, 1))
 
 
 def _distributions(

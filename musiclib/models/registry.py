@@ -38,7 +38,7 @@ class ModelInfo:
     follows_key : bool
         Whether it reads a piece's key, and so can be evaluated without moving pieces to C.
     melody_model : str or None
-        For a model of whole chords, the model that stands in for it in measures of melodies.
+        For a model whose tunes are harmonized, the model that writes the melody.
     """
 
     name: str
@@ -51,7 +51,7 @@ class ModelInfo:
 
     @property
     def polyphonic(self) -> bool:
-        """Whether it learns and writes every voice. Such a model cannot continue a tune."""
+        """Whether its tunes are set in four parts."""
         return self.melody_model is not None
 
     @property
@@ -93,9 +93,10 @@ MODELS = {
         ),
         ModelInfo(
             "chords",
-            "musiclib.models.ppm:ChordPPM",
-            "The plain model on every voice at once.",
-            melody_model="plain",
+            "musiclib.models.viewpoints.model:ViewpointModel",
+            "A tune by the viewpoints, set in four parts.",
+            follows_key=True,
+            melody_model="viewpoints",
         ),
     )
 }

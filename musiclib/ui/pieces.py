@@ -8,8 +8,8 @@ import streamlit as st
 from musiclib.corpus.builtin import builtin_piece
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
-from musiclib.models.style_file import is_style_name, parse_style
 from musiclib.score.io.read import parse_scores
+from musiclib.score.io.style_file import is_style_name, parse_style
 from musiclib.score.melody import MelodyChoice, find_melody, find_top_line
 from musiclib.score.model import Score
 from musiclib.ui import widgets

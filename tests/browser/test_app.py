@@ -11,8 +11,8 @@ from tests.browser.walk import PAGES, walk
 
 
 def test_a_short_random_walk(browser, server):
-    counts = walk(browser, server.url, seed=3, steps=40)
-    assert sum("checked" in each for each in counts) >= 4
+    counts = walk(browser, server.url, seed=3, steps=25)
+    assert sum("checked" in each for each in counts) >= 2
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import choose, loudness, settle
 from musiclib.corpus.builtin import builtin_piece
-from musiclib.models.style_file import style_bytes
+from musiclib.score.io.style_file import style_bytes
 from tests.browser.actions import (
     abc,
     download,

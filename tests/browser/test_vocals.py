@@ -21,7 +21,7 @@ from benchmarks.browser import (
 from musiclib.audio.decode import decode
 from musiclib.files import PACKAGE_DATA
 from musiclib.vocals.labels import parse_labels
-from tests.browser.actions import download, file, relative, upload
+from tests.browser.actions import download, file, open_menu, relative, upload
 
 EXAMPLE = PACKAGE_DATA / "vocal_example.mp3"
 
@@ -177,7 +177,7 @@ def microphone(browser, tmp_path, data):
 
 def test_recording_from_the_microphone(microphone, server):
     page = open_page(device(microphone), f"{server.url}/vocals")
-    page.get_by_test_id("stPopoverButton").click()
+    open_menu(page, "Record")
     page.get_by_test_id("stAudioInputActionButton").click()
     expect(page.get_by_test_id("stAudioInputWaveformTimeCode")).to_contain_text(
         re.compile("0:0[3-9]")

@@ -202,7 +202,7 @@ def test_only_an_opening_that_states_a_meter_sets_it():
 @pytest.mark.parametrize("model", MODELS)
 def test_an_introduction_and_an_interlude_are_not_learned_as_rests(model):
     song = parse_notes("r:32 C4 D E F G:2 E:2 r:64 F E D B C:4")
-    fitted = Repertoire(song).fitted(model, "major")
+    fitted = Repertoire(song).fitted(model)
     assert len(fitted.lines[0]) == len(song)
     assert fitted.lines[0].bar.tolist() == [0, 0, 0, 0, 1, 1, 2, 2, 2, 2, 3]
 

@@ -69,7 +69,7 @@ def test_probabilities_add_up_to_one(pieces, tune, order, escape):
 
 def last_recent_continuations(tune, order):
     latest = scramble([-1, *tune[:-1]])[None]
-    known = contexts(latest, np.arange(len(tune)), order, given=scramble(0))
+    known = contexts(latest, np.arange(len(tune)), order)
     return as_counter(recent_continuations(known, np.array([tune]), len(tune) - 1))
 
 

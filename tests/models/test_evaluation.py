@@ -24,7 +24,7 @@ def test_the_plain_model_that_is_measured_is_the_one_that_composes():
     bits = []
     for song in songs:
         others = Repertoire([each for each in songs if each is not song])
-        model, line = others.fitted("plain", "major").model, Line.of_melody(song)
+        model, line = others.fitted("plain").model, Line.of_melody(song)
         bits += pitch_surprise(model, line, order=3, alphabet=alphabet).bits.tolist()
     assert evaluate(songs, model="plain", order=3).pitch_bits == pytest.approx(np.mean(bits))
 

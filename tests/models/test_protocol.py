@@ -32,7 +32,7 @@ def repertoire():
 
 @pytest.fixture(scope="module")
 def fitted(repertoire, name):
-    return repertoire.fitted(name, "major")
+    return repertoire.fitted(name)
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +114,6 @@ def test_the_explanation_gives_the_probability_that_surprise_measures(repertoire
 
 
 def test_one_entry_in_the_registry_adds_a_model(monkeypatch):
-    monkeypatch.setitem(MODELS, "new", ModelInfo("new", "musiclib.models.ppm:ChordPPM", "New."))
+    monkeypatch.setitem(MODELS, "new", ModelInfo("new", "musiclib.models.ppm:MelodyPPM", "New."))
     tune = compose(Repertoire(parse_notes("C4 D E F G:2 E:2")), Recipe("new", opening="C4"))
     assert explain(tune, 1).orders

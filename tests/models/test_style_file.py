@@ -9,9 +9,9 @@ import pytest
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece, builtin_set
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
-from musiclib.models.pieces import as_pieces
 from musiclib.models.style import save_style
-from musiclib.models.style_file import parse_style, style_bytes
+from musiclib.score.io.pieces import as_pieces
+from musiclib.score.io.style_file import parse_style, style_bytes
 from musiclib.score.model import Score
 
 TUNE = Score.from_notes([(0, 1, 62), (1, 2, 66)], title="Up", meter="3/4", pickup_quarters=1)

@@ -1,10 +1,8 @@
 """Viterbi, blocks, features, timelines and label files, against oracles and by their properties."""
 
-import os
-import subprocess
-import sys
 from itertools import pairwise, product
 
+import librosa
 import numpy as np
 import pytest
 from hypothesis import given
@@ -55,15 +53,9 @@ def test_pieces_cover_the_rows_with_their_neighbours(lengths, size, reach):
 
 
 def test_mel_power_matches_librosa(samples):
-    # With its JIT on, importing librosa's filters compiles for longer than all these tests run.
-    script = (
-        "import sys, librosa; sys.stdout.buffer.write(librosa.filters.mel(sr=16_000, n_fft=800, "
-        "n_mels=96, fmin=50, fmax=7400, htk=True, norm=None).tobytes())"
+    filters = librosa.filters.mel(
+        sr=16_000, n_fft=800, n_mels=96, fmin=50, fmax=7400, htk=True, norm=None
     )
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    )
-    filters = np.frombuffer(printed, np.float32).reshape(96, 401)
     transform = ShortTimeFFT.from_window("hann", 16_000, 800, 400)
     power = transform.spectrogram(samples, p0=1, p1=len(samples) // 400) / 800
     expected = (filters * np.minimum(transform.f / 2000, 1)) @ power

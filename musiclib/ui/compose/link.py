@@ -74,6 +74,7 @@ class ComposeLink(Link):
         self.temperature = Number("temperature", 1.0, 0.0, 3.0)
         training = visitor.training
         self.music, self.own, self.library = training.music, training.own, training.library
+        self.famous = training.famous
         for each in (self.model, self.order, self.temperature):
             each.on_edit = self.ask_for_take
 

@@ -78,7 +78,7 @@ def write_take(link: ComposeLink, training: TrainingSet) -> None:
         return
     with suppress(NoResultError):
         try:
-            takes = _takes(link, learn(training, None, polyphonic=False), original, bars)
+            takes = _takes(link, learn(training, None), original, bars)
         except MusiclibError:
             link.wants_take = False
             raise

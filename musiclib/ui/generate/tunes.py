@@ -14,7 +14,7 @@ from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.tune import Tune
 from musiclib.score.model import Score
 from musiclib.ui.page import NoResultError, heavy, remember
-from musiclib.ui.pieces import chosen_melody, chosen_voices
+from musiclib.ui.pieces import chosen_melody
 from musiclib.ui.state.pieces import Piece
 from musiclib.ui.training import TrainingSet
 
@@ -43,7 +43,7 @@ def affordable(scores: list[Score]) -> list[Score]:
     return [each if len(each) <= most else each.select(np.arange(most)) for each in scores]
 
 
-def learn(training: TrainingSet, pieces: int | None, *, polyphonic: bool = False) -> Repertoire:
+def learn(training: TrainingSet, pieces: int | None) -> Repertoire:
     """The repertoire of the set's first ``pieces``, or of all. The page ends if any is missing."""
     if training.builtin:
         return _builtin_repertoire(training.builtin, pieces)
@@ -51,13 +51,13 @@ def learn(training: TrainingSet, pieces: int | None, *, polyphonic: bool = False
         return remember("repertoire", training.key, lambda: _BuiltinRepertoire(training.scores()))
     if not training.are_here():
         raise NoResultError
-    scores = training.scores(chosen_voices if polyphonic else melody_of)[:pieces]
+    scores = training.scores(melody_of)[:pieces]
     if sum(map(len, scores)) > _MOST_NOTES:
         st.caption(
             f"This page learns from {_MOST_NOTES:,} notes at most, so the longest pieces are cut "
             "short. The musiclib generate command takes them whole."
         )
-    key = training.key, pieces, polyphonic
+    key = training.key, pieces
     return remember("repertoire", key, lambda: Repertoire(affordable(scores)))
 
 

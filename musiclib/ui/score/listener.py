@@ -4,7 +4,7 @@ from functools import cache, partial
 
 import streamlit as st
 
-from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, builtin_set
+from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, STYLE_SETS, builtin_set
 from musiclib.models.attribution import StyleMatch, rank_styles
 from musiclib.models.jobs import reporting
 from musiclib.models.listening import PieceSurprise, surprise
@@ -86,7 +86,7 @@ def ranking_of(tune: Score, training: TrainingSet, style: Style) -> list[StyleMa
     """The built-in sets and the visitor's own music, from the nearest to the tune."""
 
     def work() -> list[StyleMatch]:
-        styles = {label: _builtin_style(name) for name, label in BUILTIN_SETS.items()}
+        styles = {BUILTIN_SETS[name]: _builtin_style(name) for name in STYLE_SETS}
         with heavy("Asking each style…") as progress, reporting(progress):
             return rank_styles(tune, styles | {style_name(training): style})
 

@@ -1,4 +1,4 @@
-"""The pieces that a model learns from or is tested on."""
+"""Gathering pieces from scores, files, folders and saved styles."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
-from musiclib.models.style_file import is_style_name, read_style
+from musiclib.score.io.style_file import is_style_name, read_style
 from musiclib.score.model import Score
 
 Music = Score | StrPath | Iterable[Score | StrPath]
