@@ -50,7 +50,7 @@ with result, problems():
         downloads(
             tune.score, "this tune", polyphonic=tune.polyphonic, instrument=instrument, wide=True
         )
-        edit_button(lambda: tune.melody, width="stretch")
+        edit_button(tune.melody, width="stretch")
 
 with widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:

@@ -8,7 +8,6 @@ from musiclib.ui.music import downloads, score_player, sheet_music
 from musiclib.ui.page import open_page, problems
 from musiclib.ui.pieces import (
     choose_piece,
-    chosen_melody,
     chosen_voices,
     piece_score,
     say_if_private,
@@ -40,7 +39,7 @@ with picture, problems():
     with controls:
         shown = "every voice" if polyphonic else "the melody alone"
         downloads(view.score, f"what is shown: {shown}, in {view.score.key}", polyphonic=polyphonic)
-        edit_button(lambda: chosen_melody(piece).score)
+        edit_button(view.score)
     if link.surprise.value:
         from musiclib.ui.score.surprise import show_surprise  # and only then the models
 

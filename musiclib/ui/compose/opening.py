@@ -1,24 +1,23 @@
 """The way from another page to the Compose page."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from musiclib.score.melody import without_long_rests
+from musiclib.score.melody import melody, without_long_rests
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.state.visitor import visitor
 
 
-def edit_button(tune: Callable[[], Score], **look: Any) -> None:
-    """A button that opens a melody on the Compose page. Undo brings back the tune there."""
+def edit_button(score: Score, **look: Any) -> None:
+    """A button that opens a score's melody on the Compose page. Undo brings back the tune there."""
     if not widgets.pressed("Edit in Compose", icon=":material/edit:", **look):
         return
     from musiclib.ui.compose.link import ComposeLink  # which loads the harmonizer
     from musiclib.ui.compose.sketch import Sketch
 
-    line = without_long_rests(tune())
+    line = without_long_rests(melody(score))
     sketch = Sketch.of_line(line)
     link = visitor().link(ComposeLink)
     link.edit(sketch)
