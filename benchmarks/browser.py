@@ -45,6 +45,12 @@ IS_ANSWERED = f"""before => document.querySelector('[data-test-script-state="not
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
     && [...document.querySelectorAll('audio')].every(audio => audio.readyState > 0)
     && ![before, '[]'].includes({SHOWN})"""
+_NOTE_NEXT_RUN = """() => {
+    window.hasRun = false;
+    new MutationObserver((_, observer) => { window.hasRun = true; observer.disconnect() })
+        .observe(document.querySelector('[data-test-script-state]'),
+            { attributeFilter: ['data-test-script-state'] });
+}"""
 _PEAK = """async audio => {
     const file = await (await fetch(audio.src)).arrayBuffer();
     const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(file);
@@ -120,9 +126,10 @@ def settle(page: Page) -> None:
 def answer_seconds(page: Page, action: Callable[[], object]) -> float:
     """From an action until the page shows a new result, has finished, and can play its sound."""
     settle(page)
+    page.evaluate(_NOTE_NEXT_RUN)
     before, start = page.evaluate(SHOWN), time.perf_counter()
     action()
-    page.wait_for_function(IS_ANSWERED, arg=before)
+    page.wait_for_function(f"before => window.hasRun && ({IS_ANSWERED})(before)", arg=before)
     return time.perf_counter() - start
 
 
