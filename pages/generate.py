@@ -52,11 +52,11 @@ with result, problems():
         )
         edit_button(tune.melody, width="stretch")
 
-with widgets.open_tab(link.view), problems():
+with result, widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:
         show_two_orders(repertoire, recipe, link)
         show_curves(training, link.model.value)
     elif tune and link.view.value == SHEET_TAB:
-        sheet_music(tune.score)
+        sheet_music(tune.score, width=2200)
     elif tune:
         show_why(tune, column)

@@ -81,10 +81,14 @@ def score_player(
 
 
 def sheet_music(
-    score: Score, *, key: str = "sheet", numerals: Sequence[tuple[float, str]] = ()
+    score: Score,
+    *,
+    key: str = "sheet",
+    numerals: Sequence[tuple[float, str]] = (),
+    width: int = 2900,
 ) -> None:
     """Engrave a score, black on white in either theme, over any (onset in quarters, numeral)."""
-    width = 1000 if on_phone() else 2900
+    width = 1000 if on_phone() else width
 
     def draw() -> str:
         if not numerals:
