@@ -24,6 +24,7 @@ from musiclib.score.model import BarRun, Ints, Score
 from musiclib.score.theory import Meter
 from training.analysis.dcml import UNKNOWN
 from training.analysis.pieces import Piece
+from training.descent import Descent, muon
 
 STEPS = 2000
 
@@ -160,30 +161,19 @@ def fit(
     weights = _initial_weights(next(batches)[0].shape[2])
     matrices = {name for name, each in weights.items() if each.ndim == 2 and name != "output"}
     optimizers = [
-        torch.optim.Muon(
+        muon(
             [each for name, each in weights.items() if name in matrices],
             _MATRIX_RATE,
-            weight_decay=_WEIGHT_DECAY,
-            adjust_lr_fn="match_rms_adamw",
+            _WEIGHT_DECAY,
         ),
         torch.optim.Adam(
             [each for name, each in weights.items() if name not in matrices], _OTHER_RATE
         ),
     ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            each, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
-        )
-        for each in optimizers
-    ]
+    descent = Descent(weights.values(), optimizers, warm_up_steps=_WARM_UP_STEPS, steps=steps)
     for _, (features, position, labels) in zip(range(steps), batches, strict=False):
         halves = {name: each.bfloat16() for name, each in weights.items()}
         noisy = _dropout(torch.from_numpy(features).bfloat16(), _INPUT_DROPOUT)
         logits = forward(halves, noisy, torch.from_numpy(position), torch, _relu_with_dropout)
-        _loss(logits.float(), labels).backward()
-        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+        descent.step(_loss(logits.float(), labels))
     return {name: each.detach().half().float().numpy() for name, each in weights.items()}

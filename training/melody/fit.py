@@ -17,6 +17,7 @@ from musiclib.score.melody.network import (
     network_inputs,
 )
 from musiclib.score.model import Ints
+from training.descent import Descent, muon
 from training.melody.pieces import COLLECTIONS, Piece
 from training.melody.views import random_view
 
@@ -112,22 +113,16 @@ def fit(
     weights = _initial_weights(next(batches).features.shape[1])
     matrices = {name for name, each in weights.items() if each.ndim == 2 and name != "output"}
     optimizers = [
-        torch.optim.Muon(
+        muon(
             [each for name, each in weights.items() if name in matrices],
             _MATRIX_RATE,
-            weight_decay=_WEIGHT_DECAY,
-            adjust_lr_fn="match_rms_adamw",
+            _WEIGHT_DECAY,
         ),
         torch.optim.Adam(
             [each for name, each in weights.items() if name not in matrices], _OTHER_RATE
         ),
     ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            each, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
-        )
-        for each in optimizers
-    ]
+    descent = Descent(weights.values(), optimizers, warm_up_steps=_WARM_UP_STEPS, steps=steps)
     losses = []
     for step, batch in zip(range(1, steps + 1), batches, strict=False):
         halves = {name: each.bfloat16() for name, each in weights.items()}
@@ -137,12 +132,7 @@ def fit(
             torch.from_numpy(batch.targets),
             torch.from_numpy(batch.loss_weights),
         )
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+        descent.step(loss)
         losses.append(loss.item())
         if step * 10 // steps > (step - 1) * 10 // steps:
             arrays = {name: each.detach().half().numpy() for name, each in weights.items()}

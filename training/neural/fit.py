@@ -17,6 +17,7 @@ from musiclib.models.neural.inputs import (
     output_slots,
 )
 from musiclib.models.neural.network import CONTEXT_NOTES, HEADS, LAYERS, forward
+from training.descent import Descent, muon
 
 _STATE, _HIDDEN = HEADS * HEAD_WIDTH, 384  # widths
 _BATCH_NOTES = 3072
@@ -158,20 +159,14 @@ def fit(
     weights = {name: each.requires_grad_() for name, each in weights.items()}
     ends = [weights["input"], weights["output"]]
     optimizers = [
-        torch.optim.Muon(
+        muon(
             [each for name, each in weights.items() if name not in ("input", "output")],
             _MATRIX_RATE,
-            weight_decay=_WEIGHT_DECAY,
-            adjust_lr_fn="match_rms_adamw",
+            _WEIGHT_DECAY,
         ),
         torch.optim.AdamW(ends, _OTHER_RATE, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY / 3),
     ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            each, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
-        )
-        for each in optimizers
-    ]
+    descent = Descent(weights.values(), optimizers, warm_up_steps=_WARM_UP_STEPS, steps=steps)
     noise = ((torch.rand(16 * _BATCH_NOTES * _STATE) > _DROPOUT) / (1 - _DROPOUT)).bfloat16()
     losses = []
     for step, batch in zip(range(1, steps + 1), batches, strict=False):
@@ -182,12 +177,7 @@ def fit(
         loss = functional.cross_entropy(
             logits.flatten(0, 1), batch.targets.flatten(), ignore_index=_IGNORED
         )
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+        descent.step(loss)
         losses.append(loss.item())
         if step * 10 // steps > (step - 1) * 10 // steps:
             arrays = {name: each.detach().half().numpy() for name, each in weights.items()}
