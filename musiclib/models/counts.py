@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from musiclib.models.jobs import with_checkpoints
 from musiclib.models.registry import MAX_ORDER
+from musiclib.progress import with_checkpoints
 from musiclib.score.model import Floats, Ints
 
 Hashes = NDArray[np.uint64]

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from musiclib.models.jobs import checkpoint
 from musiclib.models.line import Line, shift_to_c
 from musiclib.models.protocol import MelodyModel
+from musiclib.progress import checkpoint
 from musiclib.score.image.columns import REST
 from musiclib.score.key import KEYS, follow_key
 from musiclib.score.model import Floats, Ints, Score

@@ -10,13 +10,13 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
-from musiclib.models.jobs import Progress, reporting
 from musiclib.models.keys import KeyView, followed_keys, key_index, key_views
 from musiclib.models.line import MIDDLE_PITCH, PITCHES, Line
 from musiclib.models.protocol import MelodyModel
 from musiclib.models.registry import SURPRISE_MODEL, Memory, check_order, model_info
 from musiclib.models.style import Habits, Style, as_style
 from musiclib.models.surprise import Surprise
+from musiclib.progress import Progress, reporting
 from musiclib.score.image.columns import REST
 from musiclib.score.io.pieces import Music
 from musiclib.score.io.read import read_score

@@ -6,10 +6,11 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, check_output, replace_file
-from musiclib.models.jobs import Memo, with_checkpoints
 from musiclib.models.line import COMMON_RHYTHMS, PITCHES, Line, line_in_c
+from musiclib.models.memo import Memo
 from musiclib.models.protocol import MelodyModel
 from musiclib.models.registry import MAX_ORDER, MEMORIES, Memory, model_info
+from musiclib.progress import with_checkpoints
 from musiclib.score.io.pieces import Music, as_items, as_pieces
 from musiclib.score.io.style_file import SUFFIX, is_style_name, style_bytes
 from musiclib.score.melody import melody

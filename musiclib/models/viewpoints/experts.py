@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from musiclib.models.counts import CountTable
-from musiclib.models.jobs import Memo
 from musiclib.models.line import Line
+from musiclib.models.memo import Memo
 from musiclib.models.registry import Memory
 from musiclib.models.viewpoints.mixer import Array, TrainingBatch
 from musiclib.models.viewpoints.system import FeatureTable, Predictions, ViewpointSystem

@@ -11,8 +11,8 @@ import numpy as np
 
 from musiclib.models.backoff import trace_backoff
 from musiclib.models.counts import CountTable
-from musiclib.models.jobs import Memo, with_checkpoints
 from musiclib.models.line import Line
+from musiclib.models.memo import Memo
 from musiclib.models.protocol import Contribution, Reasons
 from musiclib.models.registry import Memory
 from musiclib.models.viewpoints.experts import Experts, Piece
@@ -24,6 +24,7 @@ from musiclib.models.viewpoints.system import (
     FeatureTable,
     ViewpointSystem,
 )
+from musiclib.progress import with_checkpoints
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 

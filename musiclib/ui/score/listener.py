@@ -6,10 +6,10 @@ import streamlit as st
 
 from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, STYLE_SETS, builtin_set
 from musiclib.models.attribution import StyleMatch, rank_styles
-from musiclib.models.jobs import reporting
 from musiclib.models.listening import PieceSurprise, surprise
 from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.models.style import Style
+from musiclib.progress import reporting
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.generate.tunes import affordable, melody_of
