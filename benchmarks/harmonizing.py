@@ -105,7 +105,7 @@ def _chord_match(bach: list[Chorale]) -> Figure:
 
     def row(label: str, guesses: list, kind: str) -> Row:
         right = np.mean([guess == answer for guess, answer in zip(guesses, answers, strict=True)])
-        return Row(label, round(100 * float(right), 1), kind)  # type: ignore[arg-type]
+        return Row(label, round(100 * float(right), 1), kind)
 
     ours = [n for p in held_out for n in names(chords_at(harmonize(p.tune).score, p.steps))]
     return Figure(

@@ -1,21 +1,17 @@
-"""The Evidence page: every measured figure, from the results file."""
-
-import streamlit as st
+"""The Evidence page: users' questions, each answered by a measured comparison."""
 
 from musiclib.evidence import read_results
 from musiclib.ui import widgets
-from musiclib.ui.evidence import EvidenceLink, show_figure
+from musiclib.ui.evidence import EvidenceLink, show_comparison
 from musiclib.ui.page import open_page
 
 link = open_page(
     "Evidence",
-    "These are our measurements, beside published figures, other tools and controls. Each chart "
-    "gives its method, and says where the comparison is not like for like.",
+    "How well does it work? Each answer is measured beside another tool or a simple baseline, "
+    "which sometimes wins.",
     EvidenceLink,
 )
-results = {benchmark.name: benchmark for benchmark in read_results()}
 widgets.selectbox(link.topic, "Topic", width=420)
-topic = link.topic.value
-for number, figure in enumerate(results[topic].figures):
-    show_figure(figure, key=f"{topic}-{number}")
-st.caption(f"Measured by `python -m benchmarks {topic}` on {results[topic].machine}.")
+for benchmark in read_results(link.topic.value):
+    for comparison in benchmark.figures:
+        show_comparison(comparison, benchmark)

@@ -1,64 +1,85 @@
-"""A measured figure as a chart, with its method."""
+"""A measured comparison as a table of bars. It is plain HTML, so no chart library need load."""
 
-import textwrap
+from html import escape
 
-import plotly.graph_objects as go
 import streamlit as st
 
-from musiclib.evidence import TITLES, Figure, results_file
-from musiclib.ui.charts import PALETTE, chart, chart_text
-from musiclib.ui.page import on_phone, plain
+from musiclib.evidence import KINDS, TOPICS, Benchmark, Column, Comparison, Entry
+from musiclib.ui.charts import PALETTE
 from musiclib.ui.state.parameters import Choice, Link
 from musiclib.ui.state.visitor import Visitor
 
-# Each kind of row has its own name, colour and pattern.
-_KINDS = {
-    "ours": ("Musiclib", PALETTE[0], ""),
-    "peer": ("Another tool, run here", PALETTE[1], "/"),
-    "published": ("Published", PALETTE[3], "x"),
-    "control": ("Control", PALETTE[6], "."),
-    "target": ("Target", PALETTE[2], "|"),
+_COLOURS = {"ours": PALETTE[0], "peer": PALETTE[1], "published": PALETTE[2], "baseline": PALETTE[6]}
+# On a narrow screen each label takes a line of its own, above its values.
+_STYLE = """<style>
+.comparison { container-type: inline-size; font-variant-numeric: tabular-nums }
+.comparison table { width: 100%; border-collapse: collapse }
+.comparison caption { caption-side: top; padding: 0; text-align: left; color: inherit; opacity: .8 }
+.comparison tr {
+  display: grid; grid-template-columns: 19rem repeat(var(--columns), minmax(0, 1fr));
+  gap: 0 .75rem; align-items: center; padding: .25rem 0; border-bottom: 1px solid #8883
 }
+.comparison th { padding: 0; text-align: left; font-weight: 400; line-height: 1.25 }
+.comparison thead tr { align-items: end }
+.comparison thead th, .comparison .ours th { font-weight: 600 }
+.comparison small { opacity: .8; white-space: nowrap }
+.comparison td { padding: 0; white-space: nowrap; line-height: 1.3 }
+.comparison td div { height: .45rem; min-width: 2px; border-radius: 2px; background: var(--bar) }
+@container (max-width: 46rem) {
+  .comparison tr { grid-template-columns: repeat(var(--columns), minmax(0, 1fr)); gap: 0 .4rem }
+  .comparison tr > :first-child { grid-column: 1 / -1 }
+  .comparison td, .comparison thead th { font-size: .85rem }
+}
+</style>"""
 
 
 class EvidenceLink(Link):
-    """The benchmark on show."""
+    """The topic on show."""
 
     def __init__(self, _visitor: Visitor) -> None:
-        measured = {name: title for name, title in TITLES.items() if results_file(name).exists()}
-        self.topic = Choice("topic", measured)
+        self.topic = Choice("topic", list(TOPICS))
 
 
-def show_figure(figure: Figure, *, key: str) -> None:
-    """One bar for each row, then how it was measured."""
-    st.subheader(plain(figure.title), anchor=False)
-    width = 22 if on_phone() else 60
-    labels = [textwrap.wrap(chart_text(row.label), width) for row in figure.rows]
-    drawing = go.Figure()
-    for kind, (name, colour, pattern) in _KINDS.items():
-        values = {i: row.value for i, row in enumerate(figure.rows) if row.kind == kind}
-        if values:
-            drawing.add_bar(
-                x=list(values.values()),
-                y=list(values),
-                text=[f"{value:,.6g}" for value in values.values()],
-                name=name,
-                orientation="h",
-                width=0.7,
-                marker={"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}},
-                textposition="outside",
-                hoverinfo="skip",
-            )
-    shown = [0, *(row.value for row in figure.rows)]
-    drawing.update_xaxes(title=figure.unit, range=[1.3 * min(shown), 1.25 * max(shown) or 1])
-    ticks = ["<br>".join(lines) for lines in labels]
-    drawing.update_yaxes(tickvals=list(range(len(ticks))), ticktext=ticks, autorange="reversed")
-    row_px = 12 + 15 * max(map(len, labels))
-    chart(drawing.update_layout(height=120 + row_px * len(labels), barmode="overlay"), key=key)
-    st.markdown(f"**Method.** {_prose(figure.method)}")
-    if figure.caveat:
-        st.markdown(f"**Read with care.** {_prose(figure.caveat)}")
+def show_comparison(comparison: Comparison, benchmark: Benchmark) -> None:
+    """The question, its answer and the values, and then how they were measured."""
+    st.subheader(comparison.title, anchor=False)
+    st.markdown(comparison.answer)
+    show_figure(comparison)
+    with st.expander("Method, caveats and sources"):
+        for heading, text in benchmark.notes(comparison).items():
+            st.markdown(f"**{heading}.** {text}")
 
 
-def _prose(text: str) -> str:
-    return text.replace("$", r"\$").replace("~", r"\~")
+def show_figure(comparison: Comparison, *, key: str = "") -> None:
+    """A comparison's values, each over a bar."""
+    headings = "".join(f"<th>{escape(each.heading)}</th>" for each in comparison.columns)
+    rows = "".join(_row(comparison, entry) for entry in comparison.entries)
+    st.html(
+        f'{_STYLE}<div class="comparison" style="--columns: {len(comparison.columns)}"><table>'
+        f"<caption>{escape(comparison.measure)}</caption>"
+        f"<thead><tr><td></td>{headings}</tr></thead><tbody>{rows}</tbody></table></div>"
+    )
+
+
+def _row(comparison: Comparison, entry: Entry) -> str:
+    kind = "" if entry.kind == "ours" else f" <small>· {KINDS[entry.kind].lower()}</small>"
+    cells = []
+    for column, value in zip(comparison.columns, entry.values, strict=True):
+        share = max(value or 0, 0) / _full_bar(comparison, column)
+        bar = "" if value is None else f'<div style="width: {share:.1%}"></div>'
+        cells.append(f"<td>{escape(column.written(value))}{bar}</td>")
+    return (
+        f'<tr class="{entry.kind}" style="--bar: {_COLOURS[entry.kind]}">'
+        f'<th scope="row">{escape(entry.label)}{kind}</th>{"".join(cells)}</tr>'
+    )
+
+
+def _full_bar(comparison: Comparison, column: Column) -> float:
+    """The value that fills a cell: 100%, or the greatest in any column of the same unit."""
+    alike = [
+        value or 0
+        for entry in comparison.entries
+        for other, value in zip(comparison.columns, entry.values, strict=True)
+        if other.unit == column.unit
+    ]
+    return max(*alike, 100 if column.unit == "%" else 0) or 1
