@@ -37,8 +37,8 @@ _FADE_SAMPLES = SAMPLE_RATE // 8  # at the very end, where the room still rings
 _HOLDS_S = np.array([1, 4, 16, 64])  # a longer note fades after the last of these
 _LONGEST_KEPT_S = 4
 _LOUDNESS_EXPONENT = 1.5  # from velocity to amplitude: pianissimo is 15 dB under fortissimo
-_BLOCK_SAMPLES = 120 * SAMPLE_RATE
-_MOST_KEPT_SAMPLES = 3 * _BLOCK_SAMPLES  # a longer sound is mixed twice, first to find its peak
+_BLOCK_SAMPLES = 40 * SAMPLE_RATE
+_MOST_KEPT_SAMPLES = 360 * SAMPLE_RATE  # a longer sound is mixed twice, first to find its peak
 
 _kept_note = lru_cache(maxsize=256)(held_note)
 

@@ -1,9 +1,9 @@
 """A score on a page: its picture and sound, its sheet music, and its files."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from numpy.typing import NDArray
@@ -17,15 +17,14 @@ from musiclib.score.io.engrave import engrave
 from musiclib.score.melody import melody
 from musiclib.score.model import Score
 from musiclib.ui.components.player import Mark, player
-from musiclib.ui.page import heavy, on_phone, problems, remember
+from musiclib.ui.page import on_phone, problems, remember
 from musiclib.ui.picture import song_picture
+from musiclib.ui.server import sounds
 from musiclib.ui.server.queues import PROCESSOR
 from musiclib.ui.state.parameters import Number
 from musiclib.ui.state.visitor import Visitor, visitor
 
 _LONGEST_PLAYED_S = 300
-_QUICK_TO_RENDER_S = 90
-_QUICK_RENDERS = threading.Semaphore(2)  # at once, since each takes up to 20 MB
 _MOST_PLAYED_NOTES = 4000
 _FILES = {
     "PNG": (".png", "image/png"),
@@ -47,16 +46,14 @@ def playable_opening(score: Score) -> Score:
     return opening.until(opening.onset_quarters[-1] + 4) if overlong.any() else opening
 
 
-def score_mp3(score: Score, *, slot: str, instrument: str = "Piano") -> bytes:
-    """The score's sound, made again only when this visitor's ``slot`` gets other music."""
+def score_mp3(score: Score, *, slot: str, instrument: str = "Piano") -> Any:
+    """The score's sound, for ``player`` or ``st.audio``. It is made once the page is shown.
 
-    def render() -> bytes:
-        is_quick = score.seconds(score.length_quarters) <= _QUICK_TO_RENDER_S
-        with _QUICK_RENDERS if is_quick else heavy("Making the sound…"):
-            return file_bytes(score, ".mp3", instrument=instrument)
-
-    with st.empty():  # a notice here must not move the player, which would stop its sound
-        return remember(f"{slot}-sound", (score.fingerprint, instrument), render)
+    It can be played until this visitor's ``slot`` is given other music.
+    """
+    make = partial(file_bytes, score, ".mp3", instrument=instrument)
+    sound = visitor().sounds[slot] = sounds.offer(f"{score.fingerprint} {instrument}", make)
+    return sound.source
 
 
 def score_player(

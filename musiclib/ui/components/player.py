@@ -52,7 +52,7 @@ class Picture:
 
 
 def player(
-    mp3: bytes,
+    mp3: bytes | str,
     *,
     key: str,
     picture: Picture | None = None,
@@ -60,7 +60,7 @@ def player(
     selected: Number[int | None] | None = None,
     autoplay: bool = False,
 ) -> None:
-    """Play a sound, or only the (start, end) stretches in ``only_s``.
+    """Play an MP3 file or its address, or only the (start, end) stretches in ``only_s``.
 
     A click on the picture, or an arrow key, seeks. It also sets ``selected``, if that is given, to
     the column's number, from 1.

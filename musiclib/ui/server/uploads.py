@@ -23,6 +23,7 @@ from musiclib.errors import MusiclibError
 from musiclib.limits import MEGABYTE
 from musiclib.ui.server.memory import has_room
 from musiclib.ui.server.queues import HEAVY_JOB_MB
+from musiclib.ui.server.sounds import ServeSounds
 
 _PATH = re.compile(r".*/_stcore/upload_file/(?P<session>[^/]+)/(?P<file>[^/]+)")
 # The microphone's widget insists on this suffix, and the others take any.
@@ -81,7 +82,7 @@ class SpoolUploads:
     """ASGI middleware around Streamlit's upload route."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+        self.app = ServeSounds(app)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = _PATH.fullmatch(scope.get("path", ""))

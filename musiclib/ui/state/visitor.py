@@ -11,6 +11,7 @@ from musiclib.corpus.builtin import BUILTIN_PIECES
 from musiclib.ui.server import sessions
 from musiclib.ui.server.jobs import Jobs
 from musiclib.ui.server.memory import ResultCache
+from musiclib.ui.server.sounds import Sound
 from musiclib.ui.state.parameters import Flag, Link
 from musiclib.ui.state.pieces import Piece, PieceChoice, Pieces, TrainingMusic
 
@@ -50,6 +51,7 @@ class Visitor:
         self.messages: list[str] = []
         self.jobs = Jobs(self.tell, partial(sessions.is_connected, session_id))
         self.results = ResultCache()
+        self.sounds: dict[str, Sound] = {}  # by slot; each is served for as long as it is held
 
         self.links: dict[object, Any] = {}  # by the class that declares them
         self.open_link: Link | None = None  # of the page on show

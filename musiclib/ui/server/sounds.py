@@ -1,0 +1,92 @@
+"""Sounds that are made when a browser asks for them, so that no page waits for one.
+
+A page is sent only a sound's address. That is under ``/app/static/``, the one relative path that
+``st.audio`` takes, and before which it puts any proxy's prefix.
+"""
+
+import asyncio
+import hmac
+import re
+import secrets
+import threading
+from collections.abc import Callable
+from weakref import WeakValueDictionary
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+_FOLDER = "/app/static/sound/"
+_MOST_AT_ONCE = 2
+_HEADERS = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=3600, immutable"}
+
+_secret = secrets.token_bytes()
+_sounds: WeakValueDictionary[str, "Sound"] = WeakValueDictionary()  # by file name
+_is_served = False
+
+
+class Sound:
+    """An MP3 file that is made at most once, and is served for as long as this object is held."""
+
+    def __init__(self, file_name: str, make: Callable[[], bytes]) -> None:
+        self.url = _FOLDER + file_name
+        self.made: bytes | None = None
+        self._make = make
+        self._lock = threading.Lock()
+
+    def mp3(self) -> bytes:
+        """The file's content."""
+        with self._lock:
+            self.made = self.made or self._make()
+        return self.made
+
+    @property
+    def source(self) -> str | bytes:
+        """What to give ``st.audio``: the address, or the file where ``ServeSounds`` is absent."""
+        return self.url if _is_served else self.mp3()
+
+
+def offer(identity: str, make: Callable[[], bytes]) -> Sound:
+    """The sound that ``make`` gives. ``identity`` must differ whenever that does.
+
+    Visitors with the very same music share a sound. Its address cannot be worked out from the
+    music, or from a link to it.
+    """
+    file_name = hmac.digest(_secret, identity.encode(), "sha256")[:16].hex() + ".mp3"
+    return _sounds.setdefault(file_name, Sound(file_name, make))
+
+
+class ServeSounds:
+    """ASGI middleware that answers the addresses of sounds."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        global _is_served
+        _is_served = True
+        self.app = app
+        self._turns = asyncio.Semaphore(_MOST_AT_ONCE)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        _, is_sound, file_name = scope.get("path", "").partition(_FOLDER)
+        if not is_sound or scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        mp3 = await self._content(file_name)
+        wanted = Request(scope).headers.get("range", "")
+        response = _range_response(mp3, wanted) if mp3 else Response(status_code=404)
+        return await response(scope, receive, send)
+
+    async def _content(self, file_name: str) -> bytes | None:
+        if made := getattr(_sounds.get(file_name), "made", None):
+            return made
+        async with self._turns:  # A sound that its page gives up meanwhile is never made.
+            sound = _sounds.get(file_name)
+            return await asyncio.to_thread(sound.mp3) if sound else None
+
+
+def _range_response(mp3: bytes, wanted: str) -> Response:
+    """The bytes that a ``Range`` header asks for, without which a browser cannot seek."""
+    span = re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", wanted)
+    part = mp3[int(span[1]) : int(span[2] or len(mp3)) + 1] if span else b""
+    if not span or not part:
+        return Response(mp3, headers=_HEADERS, media_type="audio/mpeg")
+    place = {"Content-Range": f"bytes {span[1]}-{int(span[1]) + len(part) - 1}/{len(mp3)}"}
+    return Response(part, 206, _HEADERS | place, "audio/mpeg")

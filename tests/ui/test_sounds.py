@@ -1,0 +1,64 @@
+"""Sounds that are made on request, without a browser."""
+
+import asyncio
+
+import pytest
+
+from musiclib.ui.server import sounds
+
+CONTENT = bytes(range(100))
+
+
+@pytest.fixture
+def get(monkeypatch):
+    """Asks the middleware for a path, and gives the status, headers and body."""
+    monkeypatch.setattr(sounds, "_is_served", False)
+    app = sounds.ServeSounds(pytest.fail)
+
+    def request(path, wanted=""):
+        sent = []
+
+        async def send(message):
+            sent.append(message)
+
+        scope = {"type": "http", "path": path, "headers": [(b"range", wanted.encode())]}
+        asyncio.run(app(scope, None, send))
+        return sent[0]["status"], dict(sent[0]["headers"]), sent[1]["body"]
+
+    return request
+
+
+def test_a_sound_is_made_once_when_asked_for_and_is_gone_with_its_last_holder(get):
+    made = []
+    mine = sounds.offer("tune", lambda: made.append(1) or CONTENT)
+    yours, other = sounds.offer("tune", pytest.fail), sounds.offer("other", lambda: b"other")
+    url = mine.source
+    assert not made
+    assert get(url)[2] == get("/~/+" + yours.source)[2] == CONTENT
+    assert (made, get(other.source)[2]) == ([1], b"other")
+    del mine
+    assert get(url)[0] == 200
+    del yours
+    assert get(url)[0] == 404
+
+
+@pytest.mark.parametrize(
+    ("wanted", "place", "body"),
+    [
+        ("bytes=0-1", b"bytes 0-1/100", CONTENT[:2]),
+        ("bytes=0-0", b"bytes 0-0/100", CONTENT[:1]),
+        ("bytes=90-", b"bytes 90-99/100", CONTENT[90:]),
+        ("bytes=90-500", b"bytes 90-99/100", CONTENT[90:]),
+        ("bytes=9-3", None, CONTENT),
+        ("nonsense", None, CONTENT),
+    ],
+)
+def test_a_browser_can_ask_for_part_of_a_sound(get, wanted, place, body):
+    sound = sounds.offer("tune", lambda: CONTENT)
+    status, headers, found = get(sound.source, wanted)
+    assert (status, headers.get(b"content-range"), found) == (206 if place else 200, place, body)
+
+
+def test_without_the_middleware_a_page_gets_the_file_itself(monkeypatch):
+    monkeypatch.setattr(sounds, "_is_served", False)
+    assert sounds.offer("tune", lambda: CONTENT).source == CONTENT
