@@ -44,7 +44,8 @@ with result, problems():
         show_form(tune)
     show_tune(tune, key="generate", instrument=instrument, selected=link.column)
     if link.column.value:
-        show_answer(tune, column := tune.melody_column(link.column.value - 1))
+        column = min(tune.melody_column(link.column.value - 1), len(tune.events) - 1)
+        show_answer(tune, column)
     say_if_private([*training.pieces, *filter(None, [link.opening.value])])
     with choices:
         downloads(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from musiclib.generation.tune import Tune
 from musiclib.models.line import TICKS_PER_QUARTER
 from musiclib.models.protocol import Contribution
 from musiclib.score.image.columns import REST, as_fraction
+
+Origin = Literal["chosen", "steered", "forced"]
 
 _SHOWN_CANDIDATES = 8
 _LEAST_SHOWN_PROBABILITY = 0.005
@@ -64,8 +67,11 @@ class Explanation:
         The titles of the pieces in which it does, and how often.
     contributions : list of Contribution
         For a model that mixes experts, those most in favour of the note.
-    plan : str
-        A sentence on what the plan asked for there, or nothing if the note was free.
+    origin : str
+        ``"chosen"`` by the model; ``"steered"``, if it was drawn towards a goal or away from a
+        copy; or ``"forced"``, if the rules left no other pitch.
+    reason : str
+        A sentence or two on what the rules asked for there.
     """
 
     name: str
@@ -75,7 +81,8 @@ class Explanation:
     source_order: int
     sources: list[tuple[str, int]]
     contributions: list[Contribution]
-    plan: str
+    origin: Origin
+    reason: str
 
 
 def explain(tune: Tune, column: int) -> Explanation:
@@ -138,7 +145,7 @@ def explain(tune: Tune, column: int) -> Explanation:
         reasons.source_order,
         Counter(map(tune.repertoire.title, reasons.source_pieces)).most_common(),
         list(reasons.contributions[:_SHOWN_CONTRIBUTIONS]),
-        _planned(tune, draft, symbol),
+        *_origin(tune, draft, symbol, length),
     )
 
 
@@ -158,22 +165,35 @@ def _column_name(tune: Tune, column: int, *, length: bool) -> str:
     return f"{name}:{_quarters(tune.events.length[column])}" if length else name
 
 
-def _planned(tune: Tune, draft: Draft, symbol: int) -> str:
-    """What the plan asked of the event after a draft, as a sentence."""
-    plan, now = tune.sampler.plan, draft.end
-    repeated = tune.sampler.repeated_pitch(draft, now)
-    if repeat := tune.sampler.repeat_at(now):
-        bar = (now - repeat.lag - plan.frame.pickup) // plan.frame.bar + 1
+def _origin(tune: Tune, draft: Draft, symbol: int, length: int) -> tuple[Origin, str]:
+    """How free the model was to choose the event after a draft, and why."""
+    sampler, now = tune.sampler, draft.end
+    frame, goal = sampler.plan.frame, sampler.plan.goals.get(now)
+    has_one_length = len(sampler.rhythm_probabilities(draft)) == 1
+    about_length = " The rules left only this length." * has_one_length
+    if repeat := sampler.repeat_at(now):
+        bar = (now - repeat.lag - frame.pickup) // frame.bar + 1
         source = f"bar {bar}" if bar else "the pickup"
-        if repeated != symbol:
-            return f"The form brings back the rhythm of {source}."
-        how = ", moved along the scale" if repeat.steps else ""
-        return f"The form brings it back from {source}{how}."
-    if goal := plan.goals.get(now):
-        verb = "led to" if goal.pitch == symbol else "wanted"
+        if symbol in (REST, sampler.repeated_pitch(draft, now)):
+            how = ", moved along the scale" if repeat.steps and symbol != REST else ""
+            return "forced", f"The form brings it back from {source}{how}."
+        about_length = f" The form brings back the rhythm of {source}."
+    if symbol == REST:
+        if has_one_length:
+            return "forced", "The plan has a rest here."
+        return "chosen", "The model drew a rest, so no pitch was drawn."
+    if goal and goal.role == "last note":
+        return "forced", "The last note is settled before any is drawn, so that the tune closes."
+    if np.count_nonzero(sampler.symbol_probabilities(draft, length)) == 1:
+        return "forced", "The rules left only this pitch." + about_length
+    if goal and goal.pitch == symbol:
         role = _ROLES.get(goal.role, f"the {goal.role}")
-        return f"The plan {verb} {tune.name_of(goal.pitch)} as {role}."
-    return ""
+        return "steered", f"The plan favoured this pitch as {role}." + about_length
+    favourite = int(sampler.model_symbols(sampler.next_line(draft, length)).argmax())
+    if sampler.would_copy(draft)[favourite]:
+        ruled_out = f"The copy limit ruled out {tune.name_of(favourite)}, the model’s favourite."
+        return "steered", ruled_out + about_length
+    return "chosen", "The model drew this pitch." + about_length
 
 
 def _candidates(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.generation.constraints.balance import pitch_balance, rhythm_balance
 from musiclib.generation.constraints.pitch import LOOKAHEAD_NOTES, PitchRules, nearness
@@ -128,19 +129,15 @@ class Sampler:
 
     def symbol_probabilities(self, draft: Draft, length: int) -> Floats:
         """The distribution that the next pitch is drawn from. It is all zeros at a dead end."""
-        allowed = np.ones(PITCHES)
-        if self.copy_limit:
-            recent = draft.recent_notes(self.copy_limit.limit)
-            so_far = np.array([draft.symbols[at] for at in recent], np.int64)
-            allowed[self.copy_limit.forbidden(so_far)] = 0
-            if len(so_far):  # Wild leaps are no way to be original.
-                allowed[np.abs(np.arange(PITCHES) - so_far[-1]) > _OCTAVE] = 0
+        last = next((draft.symbols[at] for at in draft.recent_notes(1)), None)
+        allowed = ~self.would_copy(draft)
+        if self.copy_limit and last is not None:  # Wild leaps are no way to be original.
+            allowed &= np.abs(np.arange(PITCHES) - last) <= _OCTAVE
         repeated = self.repeated_pitch(draft, draft.end)
         goal = self.plan.goals.get(draft.end)
         if repeated is not None and allowed[repeated]:
             return (np.arange(PITCHES) == repeated).astype(float)
 
-        last = next((draft.symbols[at] for at in draft.recent_notes(1)), None)
         weights = self.pitch_rules.weights(draft.end, last)
         unoriginal = self._unoriginal(draft)
         if goal and (goal.is_firm or goal.role == "approach" or goal.pitch not in unoriginal):
@@ -163,6 +160,13 @@ class Sampler:
             own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
         drawn = self._cooled((own + _LAST_RESORT * nearness(last)) * weights)
         return drawn / (drawn.sum() or 1)
+
+    def would_copy(self, draft: Draft) -> NDArray[np.bool_]:
+        """For each pitch, whether playing it next would break the copy limit."""
+        if not self.copy_limit:
+            return np.zeros(PITCHES, bool)
+        recent = draft.recent_notes(self.copy_limit.limit)
+        return self.copy_limit.forbidden(np.array([draft.symbols[at] for at in recent], np.int64))
 
     def plausibility(self, line: Line) -> Floats:
         """The model's probabilities over its favourite's. The guide's own move is no jolt."""

@@ -44,3 +44,22 @@ def test_the_probabilities_shown_are_those_drawn_with(chorales):
 def test_a_column_that_the_model_did_not_choose_is_refused(chorales, column):
     with pytest.raises(MusiclibError, match="chose columns 2 to"):
         explain(compose(chorales, Recipe("plain", opening="C4 D")), column)
+
+
+def origins(tune):
+    return [explain(tune, column).origin for column in range(len(tune.events))]
+
+
+def test_the_plain_model_chooses_all_but_the_ending_until_copying_is_limited(chorales):
+    free = origins(compose(chorales, Recipe("plain", 8)))
+    assert (set(free[:-1]), free[-1]) == ({"chosen"}, "forced")
+    assert "steered" in origins(compose(chorales, Recipe("plain", 8, max_copy=5)))
+
+
+def test_a_note_is_called_forced_only_if_it_was_certain(chorales):
+    tune = compose(chorales, Recipe(form="AABA", bars=8))
+    whys = [explain(tune, column) for column in range(len(tune.events))]
+    assert {why.origin for why in whys} == {"chosen", "steered", "forced"}
+    for why in whys:
+        [drawn] = (each for each in why.symbols or why.lengths if each.chosen)
+        assert why.origin != "forced" or drawn.drawn_probability > 0.99

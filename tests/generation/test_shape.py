@@ -71,7 +71,7 @@ def test_a_chosen_form_is_what_is_played(jigs, model):
         assert bar(score, 7) == bar(score, 15)
         assert bar(score, 3) + bar(score, 4) != bar(score, 7) + bar(score, 8)
         first = int(tune.events.onset.searchsorted(4 * 144 + tune.gap.frame.pickup))
-        assert "back from bar 1" in explain(tune, first).plan
+        assert "back from bar 1" in explain(tune, first).reason
 
 
 def test_syncopation_mode_and_tempo_are_those_of_the_training_music():

@@ -10,6 +10,7 @@ from musiclib.ui.page import plain
 
 _NAMED_SOURCES = 6
 _BAR_CELLS = 10
+_BADGE_COLOURS = {"chosen": "blue", "steered": "violet", "forced": "orange"}
 
 
 def show_answer(tune: Tune, column: int) -> None:
@@ -19,7 +20,9 @@ def show_answer(tune: Tune, column: int) -> None:
         st.markdown(f"{name} is part of your opening, so the model did not choose it.")
     else:
         why = explain(tune, column)
-        st.markdown(f"**{name} is {plain(why.name)}.** {why.plan} {_sources(why)}")
+        badge = f":{_BADGE_COLOURS[why.origin]}-badge[{why.origin.capitalize()}]"
+        sources = _sources(why) if why.orders and why.origin != "forced" else ""
+        st.markdown(f"{badge} **{name} is {plain(why.name)}.** {why.reason} {sources}")
 
 
 def show_why(tune: Tune, column: int | None) -> None:
@@ -46,8 +49,6 @@ def show_why(tune: Tune, column: int | None) -> None:
 
 
 def _sources(why: Explanation) -> str:
-    if not why.orders:
-        return "The model chose a rest, so no pitch was drawn."
     if not why.sources:
         return "It is nowhere in the training music in just this form."
     named = [
