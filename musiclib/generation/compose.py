@@ -5,21 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.draft import Draft
-from musiclib.generation.frame import Frame
-from musiclib.generation.opening import Opening, events_of, notes_of
-from musiclib.generation.planning import Gap, sampler_for
-from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, FOUR_PARTS, Recipe
-from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.search import fill
-from musiclib.generation.shape.form import LEARNED_FORM
-from musiclib.generation.shape.templates import (
+from musiclib.generation.events import events_of, notes_of
+from musiclib.generation.grid import Grid
+from musiclib.generation.opening import Opening
+from musiclib.generation.planning.form import LEARNED_FORM
+from musiclib.generation.planning.gap import Gap
+from musiclib.generation.planning.planner import plan_for
+from musiclib.generation.planning.register import for_a_soprano, sounding_shift
+from musiclib.generation.planning.templates import (
     Template,
     Wishes,
     choose_template,
     keeps_to_the_tonic,
     tempo_for,
 )
+from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, FOUR_PARTS, Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.sampling.sampler import Sampler
+from musiclib.generation.sampling.search import fill
 from musiclib.generation.tune import Tune
 from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c
@@ -30,11 +33,6 @@ from musiclib.score.phrases import phrase_bars
 from musiclib.score.theory import Key, Meter
 
 _MOST_FORMLESS_BARS = 16  # unless more are asked for
-_SOPRANO = (60, 81)
-_CENTRES = (
-    36,
-    90,
-)  # a tune's mean pitch stays within these, wherever its training music lies
 
 
 def generate(
@@ -136,38 +134,37 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
     wishes = _wishes(repertoire, recipe, key, opening)
     # The order has no part in this choice, so that moving it changes the notes and not the plan.
     template = choose_template(repertoire.templates, wishes, recipe.seed)
-    key = key or template.frame.key
-    frame = _frame(template, recipe, wishes, key)
+    key = key or template.grid.key
+    grid = _grid(template, recipe, wishes, key)
     lenders = repertoire.templates if recipe.is_unaided else [template]
 
-    final = frame.key.tonic if wishes.ends_on_tonic or not template.has_cadence else None
+    final = grid.key.tonic if wishes.ends_on_tonic or not template.has_cadence else None
     if opening:
         shift = -int(shift_to_c(key, np.median(opening.melody.pitch)))
-        before = events_of(opening.melody, 0, opening.end(frame), shift)
-        gap = Gap(frame, shift, frame.end, before, final=final)
+        before = events_of(opening.melody, 0, opening.end(grid), shift)
+        gap = Gap(grid, shift, grid.end, before, final=final)
     else:
-        shift = _sounding_shift(lenders, repertoire.templates, key)
+        shift = sounding_shift(lenders, repertoire.templates, key)
         if recipe.harmony == FOUR_PARTS:
-            shift = _for_a_soprano(lenders, shift)
-        gap = Gap(frame, shift, frame.end, final=final)
+            shift = for_a_soprano(lenders, shift)
+        gap = Gap(grid, shift, grid.end, final=final)
 
-    sampler = sampler_for(repertoire, recipe, template, gap)
+    plan = plan_for(repertoire, recipe, template, gap)
     random = np.random.default_rng([recipe.seed, recipe.order])
-    draft = fill(sampler, Draft.of(gap.before), gap.stop, random, advance)
-    if draft is None:
+    events = fill(Sampler(repertoire, recipe, plan), random, advance)
+    if events is None:
         raise MusiclibError(
             f"No tune was found that reaches its ending within a copy limit of {recipe.max_copy}; "
             "allow a longer copy, ask for fewer bars, or train on less music."
         )
-    events = draft.events()
     melody = Score.from_notes(
         [*(opening.melody.notes() if opening else []), *notes_of(events, gap.start, gap.shift)],
         title=f"Markov tune ({recipe.model}, order {recipe.order}, seed {recipe.seed})",
-        meter=frame.meter,
-        pickup_quarters=frame.pickup / TICKS_PER_QUARTER,
+        meter=grid.meter,
+        pickup_quarters=grid.pickup / TICKS_PER_QUARTER,
         key=key,
     )
-    tempo = tempo_for(lenders, frame.meter) if recipe.tempo_bpm is None else recipe.tempo_bpm
+    tempo = tempo_for(lenders, grid.meter) if recipe.tempo_bpm is None else recipe.tempo_bpm
     melody = replace(melody, signature_sharps=key.sharps).at_tempo(tempo)
     return Tune(
         score=harmonized(melody, recipe),
@@ -176,8 +173,7 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
         template=None if recipe.is_unaided else template.piece,
         repertoire=repertoire,
         events=events,
-        gap=gap,
-        sampler=sampler,
+        plan=plan,
     )
 
 
@@ -208,36 +204,11 @@ def _wishes(
     return Wishes(meter, recipe.bars, mode, ends_on_tonic=keeps_to_the_tonic(repertoire.templates))
 
 
-def _frame(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Frame:
-    own = template.frame
+def _grid(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Grid:
+    own = template.grid
     meter = wishes.meter or own.meter
     bars = wishes.bars or len(recipe.form_labels) * phrase_bars(meter) or template.natural_bars
     if not (wishes.bars or recipe.has_form):
         bars = min(bars, _MOST_FORMLESS_BARS)
     pickup = own.pickup * (meter == own.meter) if wishes.pickup is None else wishes.pickup
-    return Frame(meter, bars, key.mode, pickup)
-
-
-def _sounding_shift(lenders: list[Template], style: list[Template], key: Key) -> int:
-    """The semitones from C up to ``key``, in an octave that suits the style.
-
-    Every tune is put within half an octave of one centre, which is chosen so that the style's own
-    pieces, moved to this key, would on average lie where they were written.
-    """
-    in_key = np.array([each.mean_pitch for each in style]) - key.semitones_to_c
-    written = np.mean([each.mean_pitch + each.sounding_shift for each in style])
-    centres = np.clip(written, *_CENTRES) + np.array([0, -1, 1, -2, 2, -3, 3])[:, None]
-    moved = in_key + 12 * np.round((centres - in_key) / 12)
-    centre = centres[np.abs(moved.mean(axis=1) - centres[0]).argmin(), 0]
-    own = np.median([each.mean_pitch for each in lenders]) - key.semitones_to_c
-    return 12 * round((centre - own) / 12) - key.semitones_to_c
-
-
-def _for_a_soprano(lenders: list[Template], shift: int) -> int:
-    """The shift, moved by octaves if that brings more of the notes within a soprano's range."""
-    pitches = np.concatenate([each.events.pitches for each in lenders])
-
-    def strain(moved: int) -> int:
-        return int(np.abs(np.clip(pitches + moved, *_SOPRANO) - pitches - moved).sum())
-
-    return min((shift + 12 * octaves for octaves in (0, 1, -1, 2)), key=strain)
+    return Grid(meter, bars, key.mode, pickup)

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.draft import Draft
-from musiclib.generation.frame import Events
+from musiclib.generation.events import Events
+from musiclib.generation.sampling.draft import Draft
+from musiclib.generation.sampling.sampler import Sampler
 from musiclib.generation.tune import Tune
 from musiclib.models.line import TICKS_PER_QUARTER
 from musiclib.models.protocol import Contribution
@@ -145,7 +146,7 @@ def explain(tune: Tune, column: int) -> Explanation:
         reasons.source_order,
         Counter(map(tune.repertoire.title, reasons.source_pieces)).most_common(),
         list(reasons.contributions[:_SHOWN_CONTRIBUTIONS]),
-        *_origin(tune, draft, symbol, length),
+        *_origin(tune, sampler, draft, symbol, length),
     )
 
 
@@ -165,14 +166,16 @@ def _column_name(tune: Tune, column: int, *, length: bool) -> str:
     return f"{name}:{_quarters(tune.events.length[column])}" if length else name
 
 
-def _origin(tune: Tune, draft: Draft, symbol: int, length: int) -> tuple[Origin, str]:
+def _origin(
+    tune: Tune, sampler: Sampler, draft: Draft, symbol: int, length: int
+) -> tuple[Origin, str]:
     """How free the model was to choose the event after a draft, and why."""
-    sampler, now = tune.sampler, draft.end
-    frame, goal = sampler.plan.frame, sampler.plan.goals.get(now)
+    now = draft.end
+    grid, goal = sampler.plan.grid, sampler.plan.goals.get(now)
     has_one_length = len(sampler.rhythm_probabilities(draft)) == 1
     about_length = " The rules left only this length." * has_one_length
     if repeat := sampler.repeat_at(now):
-        bar = (now - repeat.lag - frame.pickup) // frame.bar + 1
+        bar = (now - repeat.lag - grid.pickup) // grid.bar + 1
         source = f"bar {bar}" if bar else "the pickup"
         if symbol in (REST, sampler.repeated_pitch(draft, now)):
             how = ", moved along the scale" if repeat.steps and symbol != REST else ""

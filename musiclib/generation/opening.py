@@ -1,4 +1,4 @@
-"""The user's own first notes, for a model to continue, and the way between notes and events."""
+"""The user's own first notes, for a model to continue."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,12 +6,10 @@ from typing import Self
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.frame import Events, Frame
+from musiclib.generation.grid import Grid, is_on_grid
 from musiclib.generation.recipe import DEFAULT_BARS, MAX_BARS
-from musiclib.generation.shape.templates import is_on_grid
 from musiclib.generation.typed import TypedNotes
-from musiclib.models.line import PITCHES, TICKS_PER_QUARTER, to_ticks
-from musiclib.score.image.columns import REST
+from musiclib.models.line import TICKS_PER_QUARTER, to_ticks
 from musiclib.score.key import opening_key
 from musiclib.score.melody import melody
 from musiclib.score.model import EPSILON_QUARTERS, Score
@@ -56,30 +54,10 @@ class Opening:
             )
         return bars or filled + DEFAULT_BARS
 
-    def end(self, frame: Frame) -> int:
+    def end(self, grid: Grid) -> int:
         """The tick at which new notes start: the next beat, if it stops where no note may start."""
         exact = self.length_quarters * TICKS_PER_QUARTER
-        position = np.array((round(exact) + frame.missing) % frame.bar)
-        if abs(exact - round(exact)) < 1e-3 and round(exact) and is_on_grid(position, frame.beat):
+        position = np.array((round(exact) + grid.missing) % grid.bar)
+        if abs(exact - round(exact)) < 1e-3 and round(exact) and is_on_grid(position, grid.beat):
             return round(exact)
-        return int(np.ceil((exact + frame.missing) / frame.beat)) * frame.beat - frame.missing
-
-
-def events_of(tune: Score, start_quarters: float, ticks: int, shift: int) -> Events:
-    """So many ticks of a melody from a time on, with its pitches moved down by ``shift``."""
-    times = np.column_stack([tune.onset_quarters, tune.end_quarters]).ravel()
-    onsets = np.maximum.accumulate(np.append(0, to_ticks(times - start_quarters)))
-    pitch = np.clip(tune.pitch - shift, 0, PITCHES - 1)
-    symbols = np.column_stack([pitch, np.full(len(tune), REST)]).ravel()
-    return Events.of(np.append(REST, symbols), onsets, ticks)
-
-
-def notes_of(events: Events, first_tick: int, shift: int) -> list[tuple[float, float, int]]:
-    """The (onset, duration, pitch) rows, in quarters, of the notes from a tick on."""
-    new = events.notes[events.onset[events.notes] >= first_tick]
-    columns = (
-        events.onset[new] / TICKS_PER_QUARTER,
-        events.length[new] / TICKS_PER_QUARTER,
-        events.symbol[new] + shift,
-    )
-    return list(zip(*(each.tolist() for each in columns), strict=True))
+        return int(np.ceil((exact + grid.missing) / grid.beat)) * grid.beat - grid.missing

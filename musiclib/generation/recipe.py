@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from musiclib.errors import MusiclibError
+from musiclib.generation.planning.form import LEARNED_FORM, NO_FORM, parse_form
 from musiclib.generation.repertoire import UNAIDED_MODEL
-from musiclib.generation.shape.form import LEARNED_FORM, NO_FORM, parse_form
 from musiclib.generation.typed import parse_notes
 from musiclib.models.registry import DEFAULT_MODEL, check_order, model_info
 from musiclib.score.model import Score

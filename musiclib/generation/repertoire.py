@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.constraints.lengths import LengthChain
-from musiclib.generation.constraints.pitch import PitchChain
 from musiclib.generation.copying import RunIndex
-from musiclib.generation.shape.templates import Template
+from musiclib.generation.planning.templates import Template
+from musiclib.generation.sampling.pitch import PitchChain
+from musiclib.generation.sampling.rhythm import LengthChain
 from musiclib.models.jobs import Memo, with_checkpoints
 from musiclib.models.line import Line, line_in_c
 from musiclib.models.protocol import MelodyModel

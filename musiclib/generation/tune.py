@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from musiclib.generation.copying import Run, copied_share
-from musiclib.generation.frame import Events
-from musiclib.generation.planning import Gap
+from musiclib.generation.events import Events
+from musiclib.generation.planning.form import name_phrases
+from musiclib.generation.planning.plan import Plan
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.sampler import Sampler
-from musiclib.generation.shape.form import name_phrases
+from musiclib.generation.sampling.sampler import Sampler
 from musiclib.models.line import TICKS_PER_QUARTER, Line, to_ticks
 from musiclib.score.image.chords import column_spans
 from musiclib.score.image.columns import REST
@@ -46,6 +46,8 @@ class Tune:
         The music that the model learned. A ``Run`` names one of its pieces.
     events : Events
         The columns of the melody's song image, in C.
+    plan : Plan
+        What was settled before they were drawn.
     """
 
     score: Score
@@ -54,23 +56,27 @@ class Tune:
     template: int | None
     repertoire: Repertoire = field(repr=False)
     events: Events = field(repr=False)
-    gap: Gap = field(repr=False)
-    sampler: Sampler = field(repr=False)
+    plan: Plan = field(repr=False)
+
+    @property
+    def sampler(self) -> Sampler:
+        """The distributions that its events were drawn from."""
+        return Sampler(self.repertoire, self.recipe, self.plan)
 
     @property
     def bars(self) -> int:
         """Its length. A pickup is taken from the last bar."""
-        return self.gap.frame.bars
+        return self.plan.grid.bars
 
     @property
     def opening_quarters(self) -> float:
         """How long the user's opening lasts, or 0."""
-        return self.gap.start / TICKS_PER_QUARTER
+        return self.plan.gap.start / TICKS_PER_QUARTER
 
     @property
     def given_columns(self) -> int:
         """How many columns of the melody's song image are that opening."""
-        return len(self.gap.before)
+        return len(self.plan.gap.before)
 
     @property
     def polyphonic(self) -> bool:
@@ -85,20 +91,20 @@ class Tune:
 
     def name_of(self, symbol: int) -> str:
         """One of the model's symbols, as it sounds in the tune."""
-        return "rest" if symbol == REST else pitch_name(symbol + self.gap.shift)
+        return "rest" if symbol == REST else pitch_name(symbol + self.plan.gap.shift)
 
     @cached_property
     def line(self) -> Line:
         """The melody's columns as the model saw them."""
-        return self.gap.frame.line(self.events.symbol, self.events.onset, self.events.end)
+        return self.plan.grid.line(self.events.symbol, self.events.onset, self.events.end)
 
     @cached_property
     def phrases(self) -> list[Phrase]:
         """Its form, or nothing if none was planned."""
-        starts = self.sampler.plan.phrase_starts
+        starts = self.plan.phrase_starts
         if not starts:
             return []
-        labels = self.recipe.form_labels or name_phrases(self.events, starts, self.gap.frame.bar)
+        labels = self.recipe.form_labels or name_phrases(self.events, starts, self.plan.grid.bar)
         edges = pairwise(each / TICKS_PER_QUARTER for each in [*starts, self.events.end])
         return [Phrase(label, *span) for label, span in zip(labels, edges, strict=True)]
 

@@ -8,15 +8,16 @@ from itertools import groupby
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.draft import Draft
-from musiclib.generation.frame import Events, Frame
-from musiclib.generation.opening import Opening, events_of, notes_of
-from musiclib.generation.planning import NO_EVENTS, Gap, sampler_for
+from musiclib.generation.events import NO_EVENTS, Events, events_of, notes_of
+from musiclib.generation.grid import Grid
+from musiclib.generation.opening import Opening
+from musiclib.generation.planning.gap import Gap
+from musiclib.generation.planning.planner import plan_for
+from musiclib.generation.planning.templates import Wishes, choose_template
 from musiclib.generation.recipe import DEFAULT_ORDER, DEFAULT_SEED, MAX_BARS, Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.sampler import Sampler
-from musiclib.generation.search import fill
-from musiclib.generation.shape.templates import Wishes, choose_template
+from musiclib.generation.sampling.sampler import Sampler
+from musiclib.generation.sampling.search import fill
 from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c, to_ticks
 from musiclib.models.registry import DEFAULT_MODEL
@@ -153,15 +154,15 @@ def _rewritten(
     given = gap.given_pitches
     wishes = Wishes(
         stretch.meter,
-        gap.frame.bars,
-        gap.frame.mode,
-        gap.frame.pickup,
+        gap.grid.bars,
+        gap.grid.mode,
+        gap.grid.pickup,
         float(given.mean()) if len(given) else None,
         ends_on_tonic=True,
     )
     random = np.random.default_rng([recipe.seed, recipe.order])
     template = choose_template(repertoire.templates, wishes, recipe.seed)
-    sampler = sampler_for(repertoire, recipe, template, gap)
+    sampler = Sampler(repertoire, recipe, plan_for(repertoire, recipe, template, gap))
     events = _best_draft(sampler, gap, old, random, advance)
     new = Score.from_notes(
         (origin + onset, length, pitch)
@@ -180,7 +181,7 @@ def _between_tied_notes(line: Score, stretch: _Stretch) -> _Stretch:
 
 
 def _gap(line: Score, is_old: np.ndarray, stretch: _Stretch) -> tuple[float, Gap, Events]:
-    """The time in quarters at which the frame starts, the gap in it, and what that held before."""
+    """The time in quarters at which the grid starts, the gap in it, and what that held before."""
     bar_quarters, key = stretch.meter.bar_quarters, line.key
     origin = max(stretch.first_downbeat, 0.0)
     distant_bars = (stretch.start - origin) // (_CONTEXT_BARS * bar_quarters) - 1
@@ -194,30 +195,30 @@ def _gap(line: Score, is_old: np.ndarray, stretch: _Stretch) -> tuple[float, Gap
     end = int(to_ticks(line.length_quarters - origin)) if is_followed else stop
     end = max(min(end, stop + _CONTEXT_BARS * bar), stop)
     pickup = int(to_ticks(stretch.first_downbeat - origin) % bar)
-    frame = Frame(stretch.meter, -(-end // bar), key.mode, pickup)
+    grid = Grid(stretch.meter, -(-end // bar), key.mode, pickup)
 
     after = events_of(kept, origin + stop / TICKS_PER_QUARTER, end - stop, shift)
     old = events_of(line, origin, stop, shift)
     gap = Gap(
-        frame,
+        grid,
         shift,
         stop,
         events_of(kept, origin, start, shift),
         after if len(after.notes) else NO_EVENTS,
         _final_class(line, key, is_old, shift),
         anew=bool(is_old.any() or is_followed),
-        pauses=_pauses(old, start, frame) if is_followed else (),
+        pauses=_pauses(old, start, grid) if is_followed else (),
     )
     return origin, gap, old
 
 
-def _pauses(old: Events, start: int, frame: Frame) -> tuple[tuple[int, int], ...]:
+def _pauses(old: Events, start: int, grid: Grid) -> tuple[tuple[int, int], ...]:
     """The long notes that end the old phrases, so that the new ones breathe in the same places."""
     if not len(old.notes):
         return ()
     onset, length = old.onset[old.notes], old.length[old.notes]
-    is_long = length >= max(2 * np.median(length), frame.beat)
-    ends_two_bars = (onset + length) % (2 * frame.bar) == 0
+    is_long = length >= max(2 * np.median(length), grid.beat)
+    ends_two_bars = (onset + length) % (2 * grid.bar) == 0
     kept = (onset > start) & is_long & ends_two_bars
     return tuple(zip(onset[kept].tolist(), (onset + length)[kept].tolist(), strict=True))
 
@@ -234,20 +235,13 @@ def _best_draft(
 
     The sampler looks ahead with a first-order chain. This resampling lets the whole model judge.
     """
-    bars = -(-(gap.stop - gap.start) // gap.frame.bar)
+    bars = -(-(gap.stop - gap.start) // gap.grid.bar)
     wanted = int(np.clip(_DRAFTED_BARS // bars, 1, _MOST_DRAFTS)) if len(gap.after) else 1
     drafts: list[Events] = []
     for _ in range(wanted + _MOST_DRAFTS):
-        draft = fill(
-            sampler,
-            Draft.of(gap.before),
-            gap.stop,
-            random,
-            lambda f: advance((len(drafts) + f) / wanted),
-        )
-        if draft is None:
+        events = fill(sampler, random, lambda f: advance((len(drafts) + f) / wanted))
+        if events is None:
             raise MusiclibError("No bars were found that fit within the copy limit; raise it.")
-        events = draft.events()
         if notes_of(events, gap.start, 0) != notes_of(old, gap.start, 0):
             drafts.append(events)
         if len(drafts) == wanted:
@@ -263,7 +257,7 @@ def _log_probability(sampler: Sampler, draft: Events, after: Events) -> float:
     count = after.notes[:_FOLLOWING_NOTES][-1] + 1
     symbols = np.append(draft.symbol, after.symbol[:count])
     onsets = np.append(draft.onset, draft.end + after.onset[:count])
-    line = sampler.plan.frame.line(symbols, onsets, int(onsets[-1] + after.length[count - 1]))
+    line = sampler.plan.grid.line(symbols, onsets, int(onsets[-1] + after.length[count - 1]))
     alphabet = np.union1d(sampler.fitted.symbols, line.note_symbols)
     rows = sampler.fitted.model.predict_symbols(
         line, order=sampler.order, alphabet=alphabet, first=len(draft)

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from musiclib.corpus.builtin import BUILTIN_PIECES, builtin_piece, builtin_set
 from musiclib.errors import MusiclibError
-from musiclib.generation import search
 from musiclib.generation.compose import compose, generate
 from musiclib.generation.explain import explain
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.sampling import search
 from musiclib.generation.typed import parse_notes
 from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.score.image.song import song_image

@@ -5,8 +5,8 @@ from functools import partial
 
 from musiclib.audio.synth import INSTRUMENTS
 from musiclib.generation.order_lab import ARTICLE_SIZES
+from musiclib.generation.planning.form import LEARNED_FORM, NO_FORM, parse_form, printed
 from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, FOUR_PARTS, Recipe
-from musiclib.generation.shape.form import LEARNED_FORM, NO_FORM, parse_form, printed
 from musiclib.generation.typed import parse_notes
 from musiclib.models.registry import DEFAULT_MODEL, MAX_ORDER, MODELS
 from musiclib.score.model import Score

@@ -7,7 +7,7 @@ import streamlit as st
 from PIL import ImageColor
 
 from musiclib.generation.copying import separate_runs
-from musiclib.generation.shape.form import printed
+from musiclib.generation.planning.form import printed
 from musiclib.generation.tune import Tune
 from musiclib.models.line import to_ticks
 from musiclib.ui.components.player import Mark

@@ -6,7 +6,7 @@ from itertools import pairwise
 from string import ascii_uppercase
 
 from musiclib.errors import MusiclibError
-from musiclib.generation.frame import Events
+from musiclib.generation.events import Events
 
 LEARNED_FORM, NO_FORM = "learned", "none"
 

@@ -1,13 +1,14 @@
-"""Fitting a template to a tune's meter, pickup, length and form."""
+"""The guide: a template, fitted to a tune's meter, pickup, length and form."""
 
 import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
-from musiclib.generation.frame import Events, Frame
-from musiclib.generation.shape.form import Section
-from musiclib.generation.shape.templates import Template
+from musiclib.generation.events import Events
+from musiclib.generation.grid import Grid
+from musiclib.generation.planning.form import Section
+from musiclib.generation.planning.templates import Template
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Ints
 
@@ -16,8 +17,8 @@ _STRAIN_BARS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
-    """A template's events, rearranged to fill a frame. They guide a tune.
+class Guide:
+    """A template's events, rearranged to fill a grid.
 
     A bar may repeat another only if they have the same number in ``groups``. A chosen form has
     ``returns``, as (start, stop, lag) in ticks. A blend ``is_quoted``: it is to be recognised.
@@ -29,30 +30,30 @@ class Outline:
     is_quoted: bool = False
 
 
-def outline(template: Template, frame: Frame, sections: list[Section] | None = None) -> Outline:
+def guide_from(template: Template, grid: Grid, sections: list[Section] | None = None) -> Guide:
     """The template in these bars, and in this form if one is given."""
-    events = _in_meter(template, frame)
-    loops = max(frame.bars // template.frame.bars - 1, 0)
-    looped = loops * template.frame.bars
-    bars = [*range(template.frame.bars)] * loops + _spliced(template, frame.bars - looped)
-    events = _with_pickup(_select(events, bars, frame.bar), template, frame)
+    events = _in_meter(template, grid)
+    loops = max(grid.bars // template.grid.bars - 1, 0)
+    looped = loops * template.grid.bars
+    bars = [*range(template.grid.bars)] * loops + _spliced(template, grid.bars - looped)
+    events = _with_pickup(_select(events, bars, grid.bar), template, grid)
     if sections:
-        return _in_form(events, frame, sections)
+        return _in_form(events, grid, sections)
     times_through = {
         bar: itertools.count() for bar in bars
     }  # A bar that is used again gets new notes.
-    return Outline(events, np.array([next(times_through[bar]) for bar in bars]))
+    return Guide(events, np.array([next(times_through[bar]) for bar in bars]))
 
 
-def _in_meter(template: Template, frame: Frame) -> Events:
+def _in_meter(template: Template, grid: Grid) -> Events:
     """The events, or for another meter, those that sound on its beats at each place in the bar."""
-    own, events = template.frame, template.events
-    if (own.bar, own.beat) == (frame.bar, frame.beat):
+    own, events = template.grid, template.events
+    if (own.bar, own.beat) == (grid.bar, grid.beat):
         return events
-    beats = np.arange(0, own.bars * frame.bar, frame.beat)
-    sounding = events.index_at(own.pickup + beats * own.bar // frame.bar)
+    beats = np.arange(0, own.bars * grid.bar, grid.beat)
+    sounding = events.index_at(own.pickup + beats * own.bar // grid.bar)
     struck = np.diff(sounding, prepend=-1) > 0
-    return Events.of(events.symbol[sounding[struck]], beats[struck], own.bars * frame.bar)
+    return Events.of(events.symbol[sounding[struck]], beats[struck], own.bars * grid.bar)
 
 
 def _spliced(template: Template, count: int) -> list[int]:
@@ -61,7 +62,7 @@ def _spliced(template: Template, count: int) -> list[int]:
     A longer tune goes through the stretch between the joins twice, and a shorter one leaves it out.
     A first section that closes in time needs no join, unless it is one strain played twice.
     """
-    own = template.frame.bars
+    own = template.grid.bars
     contents, half = template.bar_contents, count // 2
     if count == own or (
         count < own
@@ -91,14 +92,14 @@ def _select(events: Events, bars: list[int], bar: int) -> Events:
     return Events.join(events.between(run[0] * bar, (run[-1] + 1) * bar) for run in runs)
 
 
-def _with_pickup(events: Events, template: Template, frame: Frame) -> Events:
-    """The events moved so that their barlines are the frame's, between a first and last note."""
-    own = template.frame
-    early = (own.pickup if (own.bar, own.beat) == (frame.bar, frame.beat) else 0) - frame.pickup
-    if abs(early) > frame.bar / 2 and frame.bars > 1:
-        early -= frame.bar * int(np.sign(early))
+def _with_pickup(events: Events, template: Template, grid: Grid) -> Events:
+    """The events moved so that their barlines are the grid's, between a first and last note."""
+    own = template.grid
+    early = (own.pickup if (own.bar, own.beat) == (grid.bar, grid.beat) else 0) - grid.pickup
+    if abs(early) > grid.bar / 2 and grid.bars > 1:
+        early -= grid.bar * int(np.sign(early))
     pitches = (events if len(events.notes) else template.events).pitches
-    moved = events.between(early, early + frame.end)
+    moved = events.between(early, early + grid.end)
     return _from_note_to_note(moved, int(pitches[0]), int(pitches[-1]))
 
 
@@ -111,17 +112,17 @@ def _from_note_to_note(events: Events, first: int, last: int) -> Events:
     return Events.of(symbol[:stop], events.onset[:stop], events.end)
 
 
-def _in_form(events: Events, frame: Frame, sections: list[Section]) -> Outline:
+def _in_form(events: Events, grid: Grid, sections: list[Section]) -> Guide:
     """A new letter keeps the bars at its place. A primed one keeps only their second half."""
     ending = sections[-1]
-    bars, groups = np.arange(frame.bars), np.zeros(frame.bars, np.int64)
+    bars, groups = np.arange(grid.bars), np.zeros(grid.bars, np.int64)
     returns = []
     for number, section in enumerate(sections):
         place = np.arange(section.first_bar, section.stop_bar)
         groups[place] = number
         if section.label == ending.label and section.bars == ending.bars:
             closing = place[len(place) // 2 :]
-            bars[closing] = np.arange(frame.bars - len(closing), frame.bars)
+            bars[closing] = np.arange(grid.bars - len(closing), grid.bars)
         kin = [each for each in sections[:number] if each.letter == section.letter]
         if kin:
             source = next((each for each in kin if each.label == section.label), kin[0])
@@ -129,10 +130,8 @@ def _in_form(events: Events, frame: Frame, sections: list[Section]) -> Outline:
             shared = np.arange(section.bars if is_exact else min(section.bars // 2, source.bars))
             bars[place[shared]] = bars[source.first_bar + shared]
             groups[place[shared]] = groups[source.first_bar + shared]
-            start, lag = section.first_bar * frame.bar, section.first_bar - source.first_bar
-            returns += [(start, start + len(shared) * frame.bar, lag * frame.bar)] * bool(
-                len(shared)
-            )
+            start, lag = section.first_bar * grid.bar, section.first_bar - source.first_bar
+            returns += [(start, start + len(shared) * grid.bar, lag * grid.bar)] * bool(len(shared))
     first, last = events.pitches[[0, -1]].tolist()
-    parts = (_select(events, bars[s.first_bar : s.stop_bar].tolist(), frame.bar) for s in sections)
-    return Outline(_from_note_to_note(Events.join(parts), first, last), groups, tuple(returns))
+    parts = (_select(events, bars[s.first_bar : s.stop_bar].tolist(), grid.bar) for s in sections)
+    return Guide(_from_note_to_note(Events.join(parts), first, last), groups, tuple(returns))

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from musiclib.generation.frame import Events, Frame
-from musiclib.generation.shape.repeats import Repeat
+from musiclib.generation.events import Events
+from musiclib.generation.grid import Grid
+from musiclib.generation.planning.gap import Gap
+from musiclib.generation.planning.repeats import Repeat
 from musiclib.models.line import PITCHES
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
@@ -59,7 +61,7 @@ class Plan:
 
     Attributes
     ----------
-    frame : Frame
+    gap : Gap
     rhythms : dict
         The ``rhythm_codes`` of the events whose length is fixed, by onset.
     goals : dict
@@ -70,12 +72,16 @@ class Plan:
     phrase_starts : list of int
         Empty if there is no form.
     guide : Events or None
-        The outline, if the tune is to follow its contour and harmony bar by bar.
+        The guide's events, unless the model is unaided. They lend their lengths, and with a form
+        also their contour and harmony, bar by bar.
+    pitches : ndarray of int
+        A sample of the pitches whose range and scale the tune takes.
     quotes_guide : bool
         Whether the guide's own notes are favoured, rather than avoided.
     """
 
-    frame: Frame
+    gap: Gap
+    pitches: Ints
     rhythms: dict[int, int]
     goals: dict[int, Goal]
     onsets: frozenset[int] = frozenset()
@@ -83,6 +89,16 @@ class Plan:
     phrase_starts: list[int] = field(default_factory=list)
     guide: Events | None = None
     quotes_guide: bool = False
+
+    @property
+    def grid(self) -> Grid:
+        """The tune's bars."""
+        return self.gap.grid
+
+    @property
+    def has_form(self) -> bool:
+        """Whether it has phrases, and so follows its guide bar by bar."""
+        return bool(self.phrase_starts)
 
     def holding(self, start: int, stop: int) -> "Plan":
         """The plan with one note from ``start`` to ``stop``, in place of what it had there."""
@@ -98,27 +114,29 @@ class Plan:
         )
 
 
-def ending_only(frame: Frame, onset: int, end: int, pitch: int) -> Plan:
+def ending_only(gap: Gap, pitches: Ints, onset: int, pitch: int) -> Plan:
     """The plan of a tune with no form, which knows only its last note."""
-    return Plan(frame, {onset: 2 * (end - onset)}, {onset: Goal(pitch, "last note")})
+    return Plan(gap, pitches, {onset: 2 * (gap.stop - onset)}, {onset: Goal(pitch, "last note")})
 
 
-def plan_from(events: Events, frame: Frame, repeats: list[Repeat], sections: list[int]) -> Plan:
-    """The plan that follows an outline's events. A chosen form gives the times of ``sections``."""
-    notes, pitches = events.notes, events.pitches
+def plan_from(
+    events: Events, gap: Gap, pitches: Ints, repeats: list[Repeat], sections: list[int]
+) -> Plan:
+    """The plan that follows a guide's events. A chosen form gives the times of ``sections``."""
+    notes = events.notes
     onsets = events.onset[notes]
     if sections:
         starts = np.unique(np.minimum(onsets.searchsorted(sections), len(notes) - 1))
     else:
-        starts = _phrase_starts(events, frame, repeats)
+        starts = _phrase_starts(events, gap.grid, repeats)
     cadences = np.append(notes[starts[1:] - 1], notes[-1])
 
     roles = {int(notes[0]): "first note"}
     _assign(roles, _joins(events, repeats), "join")
-    leaps = np.flatnonzero(np.abs(np.diff(pitches)) > _FIFTH)
+    leaps = np.flatnonzero(np.abs(np.diff(events.pitches)) > _FIFTH)
     _assign(roles, notes[np.concatenate([leaps, leaps + 1])], "leap")
-    _assign(roles, notes[[pitches.argmin()]], "lowest note")
-    _assign(roles, notes[[pitches.argmax()]], "highest note")
+    _assign(roles, notes[[events.pitches.argmin()]], "lowest note")
+    _assign(roles, notes[[events.pitches.argmax()]], "highest note")
     last_notes = np.append(starts[1:], len(notes)) - 1
     _assign(
         roles, notes[last_notes[last_notes - starts >= _FEWEST_BEFORE_A_CADENCE] - 1], "approach"
@@ -145,7 +163,8 @@ def plan_from(events: Events, frame: Frame, repeats: list[Repeat], sections: lis
     last = int(onsets[-1])
 
     return Plan(
-        frame,
+        gap,
+        pitches,
         dict(zip(events.onset[fixed].tolist(), events.rhythm[fixed].tolist(), strict=True)),
         {int(events.onset[at]): Goal(int(events.symbol[at]), role) for at, role in roles.items()},
         frozenset(events.onset[required].tolist()),
@@ -155,14 +174,14 @@ def plan_from(events: Events, frame: Frame, repeats: list[Repeat], sections: lis
     )
 
 
-def _phrase_starts(events: Events, frame: Frame, repeats: list[Repeat]) -> Ints:
+def _phrase_starts(events: Events, grid: Grid, repeats: list[Repeat]) -> Ints:
     """The notes that start phrases. A long repeat is likely to, and so is its source."""
-    usual = phrase_bars(frame.meter)
-    long = [each for each in repeats if each.steps == 0 and each.stop - each.start >= 2 * frame.bar]
-    hints = [(each.start - lag) / frame.bar for each in long for lag in (0, each.lag)]
+    usual = phrase_bars(grid.meter)
+    long = [each for each in repeats if each.steps == 0 and each.stop - each.start >= 2 * grid.bar]
+    hints = [(each.start - lag) / grid.bar for each in long for lag in (0, each.lag)]
     hints = [each for each in hints if each % 1 == 0]
-    onset_bars = events.onset[events.notes] / frame.bar
-    return np.array(phrase_starts(onset_bars, events.end / frame.bar, usual, hints=hints))
+    onset_bars = events.onset[events.notes] / grid.bar
+    return np.array(phrase_starts(onset_bars, events.end / grid.bar, usual, hints=hints))
 
 
 def _assign(roles: dict[int, str], events: Ints, role: str) -> None:

@@ -6,9 +6,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.generation.frame import Events, Frame
-from musiclib.generation.plan import Goal
-from musiclib.generation.shape.repeats import scale_of
+from musiclib.generation.events import Events
+from musiclib.generation.grid import Grid
+from musiclib.generation.planning.gap import Gap
+from musiclib.generation.planning.plan import Goal, Plan
+from musiclib.generation.planning.repeats import scale_of
 from musiclib.models.line import MIDDLE_PITCH, PITCHES, Line
 from musiclib.score.model import Floats, Ints
 
@@ -41,30 +43,44 @@ class PitchChain:
         for line, voice in zip(lines, voices, strict=True):
             self._by_mode[line.key.mode] += np.bincount(voice, minlength=PITCHES)
 
-    def usual_weights(self, mode: str, given: Ints) -> Floats:
+    def usual_weights(self, gap: Gap) -> Floats:
         """For a tune without a template: the best-used compass, around any given notes.
 
         C major and A minor share their notes, so those typical of the other mode weigh less.
         """
+        given = gap.given_pitches
         usage = self.usage + np.bincount(given, minlength=PITCHES) * self.usage.sum()
         held = np.convolve(usage, np.ones(_COMPASS_SEMITONES + 1), "valid")
         if len(given):
             held *= np.abs(np.arange(len(held)) + _COMPASS_SEMITONES / 2 - given[-1]) < 10
         above = _PITCH - held.argmax()
-        own = self._by_mode[mode]
+        own = self._by_mode[gap.grid.mode]
         expected = self.usage * own.sum() / self.usage.sum()
         in_mode = np.minimum((own + 0.1) / (expected + 0.1), 1) ** 2
         return in_mode * ((above >= 0) & (above <= _COMPASS_SEMITONES))
 
-    def adapted_weights(self, example: Ints) -> Floats:
+    def weights_for(self, plan: Plan) -> Floats:
+        """The weights (pitches), or with a form (bars + 1, pitches), that keep a tune to a plan."""
+        gap = plan.gap
+        if plan.guide is None:
+            return self.usual_weights(gap)
+        if not plan.has_form:
+            return self._adapted_weights(plan.pitches)
+        weights = self._weights_by_bar(plan.guide, plan.pitches, gap.grid)
+        if gap.is_followed:  # The last bar is free to go where the given notes do.
+            last_bar = (gap.stop - 1 + gap.grid.missing) // gap.grid.bar
+            weights[last_bar] = self._adapted_weights(plan.pitches)
+        return weights
+
+    def _adapted_weights(self, example: Ints) -> Floats:
         """Weights that turn the style's pitches into an example's: its range, scale and mode."""
         return self._towards(_smoothed_usage(example))
 
-    def weights_by_bar(self, guide: Events, example: Ints, frame: Frame) -> Floats:
+    def _weights_by_bar(self, guide: Events, example: Ints, grid: Grid) -> Floats:
         """Weights (bars + 1, pitches) that also follow the guide's contour and implied harmony."""
         whole = _smoothed_usage(example)
-        bar = (guide.onset[guide.notes] + frame.missing) // frame.bar
-        own = np.zeros((frame.bars + 1, PITCHES))
+        bar = (guide.onset[guide.notes] + grid.missing) // grid.bar
+        own = np.zeros((grid.bars + 1, PITCHES))
         np.add.at(own, (bar, guide.pitches), np.sqrt(guide.length[guide.notes]))
         nearby = _normalized(own @ np.exp(-((_DISTANCE / 3) ** 2)) * np.sqrt(whole))
         own = _normalized(own * (whole > 0))
@@ -77,29 +93,26 @@ class PitchChain:
 
 
 class PitchRules:
-    """A weight for each pitch in each bar, and the backward messages from goals.
+    """A weight for each pitch in each bar of a plan, and the backward messages from its goals."""
 
-    ``weights`` is (pitches) or (bars + 1, pitches). The models' pitches are ``shift`` below those
-    that sound.
-    """
-
-    def __init__(self, chain: PitchChain, frame: Frame, weights: Floats, shift: int):
-        self._frame = frame
+    def __init__(self, chain: PitchChain, plan: Plan):
+        self._grid, sounding = plan.grid, _PITCH + plan.gap.shift
         self._within_a_leap = chain.widest_leap >= _DISTANCE
-        self.is_playable = (_PITCH + shift >= 0) & (_PITCH + shift < PITCHES)
-        self._weights = np.atleast_2d(weights) * self.is_playable
+        self.is_playable = (sounding >= 0) & (sounding < PITCHES)
+        self._weights = np.atleast_2d(chain.weights_for(plan)) * self.is_playable
+        self._in_range = self._weights.max(axis=0) > _OUTSIDE
         self._step = _normalized(chain.transitions * self._weights.mean(axis=0)) + 1e-9
         self.message = cache(self._message)
 
     def weights(self, onset: int, last: int | None) -> Floats:
         """The weight of each pitch at this time, after the pitch ``last``."""
-        bar = (onset + self._frame.missing) // self._frame.bar
+        bar = (onset + self._grid.missing) // self._grid.bar
         weights = self._weights[min(bar, len(self._weights) - 1)]
         return weights.copy() if last is None else weights * self._within_a_leap[last]
 
     def in_range(self, pitch: int) -> bool:
         """Whether the tune may have this pitch in some bar."""
-        return bool(self.is_playable[pitch] and self._weights[:, pitch].max() > _OUTSIDE)
+        return bool(self._in_range[pitch])
 
     def _message(self, goal: Goal, notes: int) -> Floats:
         """Each pitch's probability of meeting the goal, this many notes later."""

@@ -1,4 +1,4 @@
-"""The bars that a tune must fill, and the events that fill them. Times are in ticks."""
+"""A melody as the composer holds it: notes and rests, end to end. Times are in ticks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,10 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes, to_ticks
+from musiclib.models.line import PITCHES, TICKS_PER_QUARTER, rhythm_codes, to_ticks
 from musiclib.score.image.columns import REST
-from musiclib.score.model import Ints
-from musiclib.score.theory import Key, Meter, Mode
+from musiclib.score.model import Ints, Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,55 +85,24 @@ class Events:
         return type(self)(np.where(self.symbol == REST, REST, moved), self.length)
 
 
-@dataclass(frozen=True)
-class Frame:
-    """A tune's bars. As in print, a pickup is taken from the last bar.
+NO_EVENTS = Events(np.empty(0, np.int64), np.empty(0, np.int64))
 
-    Time 0 is the start of the pickup. So bars that are counted from there, as a tune's shape is,
-    each hold their own upbeat.
-    """
 
-    meter: Meter
-    bars: int
-    mode: Mode
-    pickup: int = 0
+def events_of(tune: Score, start_quarters: float, ticks: int, shift: int) -> Events:
+    """So many ticks of a melody from a time on, with its pitches moved down by ``shift``."""
+    times = np.column_stack([tune.onset_quarters, tune.end_quarters]).ravel()
+    onsets = np.maximum.accumulate(np.append(0, to_ticks(times - start_quarters)))
+    pitch = np.clip(tune.pitch - shift, 0, PITCHES - 1)
+    symbols = np.column_stack([pitch, np.full(len(tune), REST)]).ravel()
+    return Events.of(np.append(REST, symbols), onsets, ticks)
 
-    @cached_property
-    def bar(self) -> int:
-        """The length of a full bar."""
-        return int(to_ticks(self.meter.bar_quarters))
 
-    @cached_property
-    def beat(self) -> int:
-        """The length of a beat."""
-        return int(to_ticks(self.meter.beat_quarters))
-
-    @property
-    def missing(self) -> int:
-        """How much of bar 0 the pickup leaves out."""
-        return -self.pickup % self.bar
-
-    @property
-    def end(self) -> int:
-        """When the tune ends."""
-        return self.bars * self.bar
-
-    @property
-    def key(self) -> Key:
-        """C major or A minor, in which the models work."""
-        return Key(0, self.mode)
-
-    def line(self, symbols: ArrayLike, onsets: ArrayLike, end: int) -> Line:
-        """Events as the models see them, placed in these bars."""
-        onset = np.array(onsets, np.int64)
-        bar, position = np.divmod(onset + self.missing, self.bar)
-        return Line(
-            np.array(symbols, np.int64),
-            onset,
-            np.minimum(np.append(onset[1:], end) - onset, LONGEST_TICKS),
-            position,
-            bar - (self.missing > 0),
-            np.full(len(onset), self.bar),
-            np.full(len(onset), self.beat),
-            self.key,
-        )
+def notes_of(events: Events, first_tick: int, shift: int) -> list[tuple[float, float, int]]:
+    """The (onset, duration, pitch) rows, in quarters, of the notes from a tick on."""
+    new = events.notes[events.onset[events.notes] >= first_tick]
+    columns = (
+        events.onset[new] / TICKS_PER_QUARTER,
+        events.length[new] / TICKS_PER_QUARTER,
+        events.symbol[new] + shift,
+    )
+    return list(zip(*(each.tolist() for each in columns), strict=True))

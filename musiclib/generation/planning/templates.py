@@ -8,7 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from musiclib.generation.frame import Events, Frame
+from musiclib.generation.events import Events
+from musiclib.generation.grid import Grid, is_on_grid
 from musiclib.models.line import TICKS_PER_QUARTER, Line
 from musiclib.score.image.columns import REST
 from musiclib.score.key import estimate_key
@@ -35,9 +36,9 @@ class Template:
     ----------
     piece : int
         Its number in the repertoire.
-    frame : Frame
+    grid : Grid
     events : Events
-        They fill the frame, and the last is a note.
+        They fill the grid, and the last is a note.
     is_whole : bool
         False if it was cut short at an irregular bar.
     final_rest : float
@@ -48,7 +49,7 @@ class Template:
     """
 
     piece: int
-    frame: Frame
+    grid: Grid
     events: Events
     is_whole: bool
     final_rest: float
@@ -73,18 +74,18 @@ class Template:
         last = np.flatnonzero(kept & (line.symbol != REST))[-1]
         kept[last + 1 :] = False
         bars = max(onset[last] // bar + 1, round((onset[last] + line.length[last]) / bar - 0.3))
-        frame = Frame(_meter_of(melody, bar), int(bars), line.key.mode, pickup)
-        events = Events.of(line.symbol[kept], onset[kept], frame.end)
+        grid = Grid(_meter_of(melody, bar), int(bars), line.key.mode, pickup)
+        events = Events.of(line.symbol[kept], onset[kept], grid.end)
         shift = int(melody.pitch[0] - line.symbol[0])
         final_rest = max(float(np.log2(events.length[-1] / max(line.length[last], 1))), 0)
-        return cls(piece, frame, events, is_whole, final_rest, shift, melody.tempo_bpm)
+        return cls(piece, grid, events, is_whole, final_rest, shift, melody.tempo_bpm)
 
-    @property
+    @cached_property
     def ends_on_tonic(self) -> bool:
         """Whether its last note is the tonic."""
-        return bool(self.events.symbol[-1] % 12 == self.frame.key.tonic)
+        return bool(self.events.symbol[-1] % 12 == self.grid.key.tonic)
 
-    @property
+    @cached_property
     def has_cadence(self) -> bool:
         """Whether its ending is one to imitate, and not a cut or a lead back to the start."""
         return self.ends_on_tonic or (self.is_whole and self.pauses[-1] >= CLEAR_PAUSE)
@@ -96,7 +97,7 @@ class Template:
             return False
         events = self.events
         onset, length = np.array([events.onset, events.length])[:, events.notes] / TICKS_PER_QUARTER
-        return estimate_key(onset, length, events.pitches, None) != self.frame.key
+        return estimate_key(onset, length, events.pitches, None) != self.grid.key
 
     @cached_property
     def mean_pitch(self) -> float:
@@ -106,23 +107,23 @@ class Template:
     @cached_property
     def _last_notes(self) -> np.ndarray:
         """For each bar, the last note to start before its end, counted among the notes."""
-        ends = self.frame.bar * np.arange(1, self.frame.bars + 1)
+        ends = self.grid.bar * np.arange(1, self.grid.bars + 1)
         return self.events.onset[self.events.notes].searchsorted(ends) - 1
 
     @cached_property
     def pauses(self) -> Floats:
         """After 0, 1, 2… bars, the time that the last note has had, in doublings of the usual."""
         onsets = self.events.onset[self.events.notes]
-        ends = self.frame.bar * np.arange(1, self.frame.bars + 1)
-        usual = np.median(np.diff(onsets, append=self.frame.end))
+        ends = self.grid.bar * np.arange(1, self.grid.bars + 1)
+        usual = np.median(np.diff(onsets, append=self.grid.end))
         pauses = np.log2(np.clip((ends - onsets[self._last_notes]) / usual, 0.25, 4))
         return np.append(0, pauses)
 
     @cached_property
     def bar_contents(self) -> list[bytes]:
         """For each bar, something that is equal for equal bars."""
-        bar, position = np.divmod(self.events.onset, self.frame.bar)
-        edges = bar.searchsorted(np.arange(1, self.frame.bars))
+        bar, position = np.divmod(self.events.onset, self.grid.bar)
+        edges = bar.searchsorted(np.arange(1, self.grid.bars))
         return [each.tobytes() for each in np.split(position * 256 + self.events.symbol, edges)]
 
     def closes_after(self, bars: int) -> bool:
@@ -145,10 +146,10 @@ class Template:
             and len(np.unique(pitches % 12)) <= _MOST_PITCH_CLASSES
         )
 
-    @property
+    @cached_property
     def natural_bars(self) -> int:
         """Its own length, or a usual one if that is too long or too short to take in."""
-        own = self.frame.bars
+        own = self.grid.bars
         notes_a_bar = len(self.events) / own
         for bars in (own, 32, 16):
             if _FEWEST_BARS <= bars <= min(own, _MOST_BARS, _MOST_NOTES / notes_a_bar):
@@ -156,14 +157,9 @@ class Template:
         return 2 * _FEWEST_BARS
 
 
-def is_on_grid(position: np.ndarray, beat: int) -> np.ndarray:
-    """Whether times in a bar fall on a beat, a 32nd note or a triplet 16th."""
-    return (position % beat == 0) | (position % 6 == 0) | (position % 8 == 0)
-
-
 def _meter_of(melody: Score, bar: int) -> Meter:
     meters = (each.meter for each in melody.bar_runs)
-    return min(meters, key=lambda meter: abs(Frame(meter, 1, "major").bar - bar))
+    return min(meters, key=lambda meter: abs(Grid(meter, 1, "major").bar - bar))
 
 
 def tempo_for(templates: Sequence[Template], meter: Meter) -> float:
@@ -174,11 +170,11 @@ def tempo_for(templates: Sequence[Template], meter: Meter) -> float:
     stated = [
         each.tempo_bpm
         for each in templates
-        if each.tempo_bpm != DEFAULT_TEMPO_BPM and each.frame.meter == meter
+        if each.tempo_bpm != DEFAULT_TEMPO_BPM and each.grid.meter == meter
     ]
     if stated:
         return float(np.clip(round(np.median(stated)), 30, 300))
-    is_theirs = any(each.frame.meter == meter for each in templates)
+    is_theirs = any(each.grid.meter == meter for each in templates)
     if is_theirs and meter.beat_quarters > 1 and meter.bar_quarters <= 6 and meter != Meter(3, 2):
         return _DANCE_BEATS_A_MINUTE * meter.beat_quarters
     return DEFAULT_TEMPO_BPM
@@ -219,14 +215,14 @@ def choose_template(templates: Sequence[Template], wishes: Wishes, seed: int) ->
 
 def _oddness(templates: Sequence[Template]) -> Floats:
     """With the length left open, costs that favour a clear and typical example of the style."""
-    usual_meter = mode(each.frame.meter for each in templates)
-    usual_mode = mode(each.frame.mode for each in templates)
+    usual_meter = mode(each.grid.meter for each in templates)
+    usual_mode = mode(each.grid.mode for each in templates)
     usual_bars = np.median([each.natural_bars for each in templates])
     faults = [
         (
             not each.is_clear,
-            each.frame.meter != usual_meter,
-            each.frame.mode != usual_mode,
+            each.grid.meter != usual_meter,
+            each.grid.mode != usual_mode,
             each.natural_bars > 1.2 * usual_bars,
         )
         for each in templates
@@ -236,18 +232,18 @@ def _oddness(templates: Sequence[Template]) -> Floats:
 
 def _cost(template: Template, wishes: Wishes) -> float:
     """Minus the log of the template's weight."""
-    frame = template.frame
+    grid = template.grid
     cost = 0.5 * (not template.is_whole) + 0.3 * min(template.final_rest, 3)
-    cost += 30 * (wishes.mode not in (None, frame.mode))
-    cost += 10 * (wishes.meter not in (None, frame.meter))
-    cost += 4 * (wishes.pickup not in (None, frame.pickup))
+    cost += 30 * (wishes.mode not in (None, grid.mode))
+    cost += 10 * (wishes.meter not in (None, grid.meter))
+    cost += 4 * (wishes.pickup not in (None, grid.pickup))
     if not template.ends_on_tonic:
         cost += 6 if wishes.ends_on_tonic else 2 * (not template.has_cadence)
     if wishes.mean_pitch is not None:
         cost += 0.7 * abs(template.mean_pitch - wishes.mean_pitch)
     bars = wishes.bars or template.natural_bars
-    if bars == frame.bars and template.is_whole:
+    if bars == grid.bars and template.is_whole:
         return cost
-    if bars < frame.bars and template.closes_after(bars):
+    if bars < grid.bars and template.closes_after(bars):
         return cost + 0.7
-    return cost + 0.7 + abs(np.log2(frame.bars / bars)) * (3 if bars > frame.bars else 1)
+    return cost + 0.7 + abs(np.log2(grid.bars / bars)) * (3 if bars > grid.bars else 1)

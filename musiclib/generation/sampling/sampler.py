@@ -2,20 +2,20 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.generation.constraints.balance import pitch_balance, rhythm_balance
-from musiclib.generation.constraints.pitch import LOOKAHEAD_NOTES, PitchRules, nearness
-from musiclib.generation.constraints.rhythm import RhythmRules
 from musiclib.generation.copying import CopyLimit
-from musiclib.generation.draft import UNCHOSEN, Draft
-from musiclib.generation.plan import Goal, Plan
-from musiclib.generation.repertoire import FittedModel
-from musiclib.generation.shape.repeats import Repeat
+from musiclib.generation.planning.plan import Goal, Plan
+from musiclib.generation.planning.repeats import Repeat, scale_of
+from musiclib.generation.recipe import Recipe
+from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.sampling.balance import pitch_balance, rhythm_balance
+from musiclib.generation.sampling.draft import UNCHOSEN, Draft
+from musiclib.generation.sampling.pitch import LOOKAHEAD_NOTES, PitchRules, nearness
+from musiclib.generation.sampling.rhythm import RhythmRules
 from musiclib.models.line import PITCHES, Line
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
@@ -32,7 +32,6 @@ _GUIDE_ODDS = 2.5  # of taking the guide's own length, rather than asking the mo
 _IMPLAUSIBLE = 0.02  # beside the model's favourite; the rules cannot promote a pitch under this
 
 
-@dataclass(frozen=True, eq=False)
 class Sampler:
     """A fitted model, a plan, and the rules that lead from the one to the other.
 
@@ -40,29 +39,25 @@ class Sampler:
     distribution times the rules' weights, unless the plan fixes it or repeats an earlier one.
     """
 
-    fitted: FittedModel
-    plan: Plan
-    rhythm_rules: RhythmRules
-    pitch_rules: PitchRules
-    scale: Ints
-    order: int
-    temperature: float
-    copy_limit: CopyLimit | None = None
+    def __init__(self, repertoire: Repertoire, recipe: Recipe, plan: Plan):
+        grid = plan.grid
+        self.fitted, self.plan = repertoire.fitted(recipe.melody_model), plan
+        self.order, self.temperature = recipe.order, recipe.temperature
+        self.rhythm_rules = RhythmRules(
+            repertoire.length_chain(grid.bar, grid.beat), grid, plan.guide
+        )
+        self.pitch_rules = PitchRules(repertoire.pitch_chain, plan)
+        self.scale = scale_of(plan.pitches)
+        self.copy_limit = (
+            CopyLimit(repertoire.melody_runs, recipe.max_copy) if recipe.max_copy else None
+        )
+        self._guide = plan.guide if plan.has_form else None
 
-    @cached_property
-    def _required_onsets(self) -> list[int]:
-        plan = self.plan
+        self._repeat_starts = [each.start for each in plan.repeats]
         edges = (time for each in plan.repeats for time in (each.start, each.stop))
-        return sorted({*plan.onsets, *plan.rhythms, *plan.goals, *edges, plan.frame.end})
-
-    @cached_property
-    def _goal_onsets(self) -> list[int]:
-        repeated = (each.start for each in self.plan.repeats if each.steps is not None)
-        return sorted({*self.plan.goals, *repeated})
-
-    @cached_property
-    def _repeat_starts(self) -> list[int]:
-        return [each.start for each in self.plan.repeats]
+        self._required_onsets = sorted({*plan.onsets, *plan.rhythms, *plan.goals, *edges, grid.end})
+        repeated = (each.start for each in plan.repeats if each.steps is not None)
+        self._goal_onsets = sorted({*plan.goals, *repeated})
 
     def repeat_at(self, time: int) -> Repeat | None:
         """The repeat that is under way at a time."""
@@ -78,7 +73,7 @@ class Sampler:
         """What the model sees: the latest events, and one more whose symbol is not yet chosen."""
         first = max(len(draft.symbols) // _CONTEXT_EVENTS - 1, 0) * _CONTEXT_EVENTS
         symbols, onsets = [*draft.symbols[first:], UNCHOSEN], [*draft.onsets[first:], draft.end]
-        return self.plan.frame.line(symbols, onsets, draft.end + length)
+        return self.plan.grid.line(symbols, onsets, draft.end + length)
 
     def model_rhythms(self, line: Line) -> dict[int, float]:
         """The model's distribution of the line's last ``rhythm_codes``."""
@@ -119,7 +114,7 @@ class Sampler:
         own = self.model_rhythms(line)
         drawn = self._warmed(np.array([own.get(code, 0) for code in weights])) + _LAST_RESORT
         drawn *= [*weights.values()]
-        if (guide := plan.guide) is not None:
+        if (guide := self._guide) is not None:
             codes, at = np.array([*weights]), guide.index_at(now)
             drawn *= rhythm_balance(guide, line, codes)
             is_guides = (codes == guide.rhythm[at]) & (guide.onset[at] == now)
@@ -145,7 +140,7 @@ class Sampler:
             weights[goal.pitch] = (
                 max(weights.max(), 1e-9) * self.pitch_rules.is_playable[goal.pitch]
             )
-        elif (guide := self.plan.guide) is not None and self.plan.quotes_guide:
+        elif (guide := self._guide) is not None and self.plan.quotes_guide:
             weights *= np.where(
                 np.arange(PITCHES) == guide.symbol[guide.index_at(draft.end)], _QUOTED, 1
             )
@@ -153,10 +148,10 @@ class Sampler:
             weights[unoriginal] *= _UNORIGINAL
         weights *= allowed * self._message(draft, length)
         line = self.next_line(draft, length)
-        if self.plan.guide is not None:
-            weights *= pitch_balance(self.plan.guide, line)
+        if self._guide is not None:
+            weights *= pitch_balance(self._guide, line)
         own = self._warmed(self.plausibility(line) * (weights > 0))
-        if self.plan.guide is not None and not (goal and goal.is_firm):
+        if self._guide is not None and not (goal and goal.is_firm):
             own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
         drawn = self._cooled((own + _LAST_RESORT * nearness(last)) * weights)
         return drawn / (drawn.sum() or 1)
@@ -172,7 +167,7 @@ class Sampler:
         """The model's probabilities over its favourite's. The guide's own move is no jolt."""
         own = self.model_symbols(line)
         own /= own.max()
-        if (guide := self.plan.guide) is not None and len(pitches := line.note_symbols) > 1:
+        if (guide := self._guide) is not None and len(pitches := line.note_symbols) > 1:
             at = guide.onset[guide.notes].searchsorted(line.onset[-1], "right")
             if at > 1 and guide.pitches[at - 2] == pitches[-2]:
                 own[guide.pitches[at - 1]] = max(own[guide.pitches[at - 1]], JOLT)
@@ -204,12 +199,12 @@ class Sampler:
 
     @cached_property
     def _usual_length(self) -> int:
-        guide = self.plan.guide
+        guide = self._guide
         return round(self.fitted.mean_length if guide is None else np.median(guide.length))
 
     def _unoriginal(self, draft: Draft) -> list[int]:
         """The pitches that would go on copying the guide, or a repeat that should have ended."""
-        if (guide := self.plan.guide) is None or self.plan.quotes_guide:
+        if (guide := self._guide) is None or self.plan.quotes_guide:
             return []
         pitches = []
         recent = draft.recent_notes(_SHADOWED_NOTES)

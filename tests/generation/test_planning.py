@@ -4,13 +4,13 @@ import pytest
 from musiclib.corpus.builtin import builtin_set
 from musiclib.generation.compose import compose
 from musiclib.generation.copying import separate_runs
+from musiclib.generation.events import events_of
 from musiclib.generation.explain import explain
-from musiclib.generation.frame import Frame
-from musiclib.generation.opening import events_of
+from musiclib.generation.grid import Grid
+from musiclib.generation.planning.guide import Guide
+from musiclib.generation.planning.repeats import Repeat, find_repeats
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.generation.shape.outline import Outline
-from musiclib.generation.shape.repeats import Repeat, find_repeats
 from musiclib.generation.typed import parse_notes
 from musiclib.score.model import Score
 from musiclib.score.theory import Meter
@@ -34,8 +34,8 @@ def bar(score, number):
 def test_repeats_are_found_exactly_in_sequence_and_in_rhythm():
     motif, higher = "C4:1/2 D:1/2 E F G", "D4:1/2 E:1/2 F G A"
     tune = parse_notes(f"{motif} | {higher} | {motif} | B4:1/2 G:1/2 C5 E4 D | C:4")
-    shape = Outline(events_of(tune, 0, 960, 0), np.zeros(5, int))
-    assert find_repeats(shape, Frame(Meter(), 5, "major")) == [
+    shape = Guide(events_of(tune, 0, 960, 0), np.zeros(5, int))
+    assert find_repeats(shape, Grid(Meter(), 5, "major")) == [
         Repeat(192, 384, 192, 1),
         Repeat(384, 576, 384, 0),
         Repeat(576, 768, 192, None),
@@ -70,7 +70,7 @@ def test_a_chosen_form_is_what_is_played(jigs, model):
         assert bar(score, 1) == bar(score, 5) == bar(score, 13) != bar(score, 9)
         assert bar(score, 7) == bar(score, 15)
         assert bar(score, 3) + bar(score, 4) != bar(score, 7) + bar(score, 8)
-        first = int(tune.events.onset.searchsorted(4 * 144 + tune.gap.frame.pickup))
+        first = int(tune.events.onset.searchsorted(4 * 144 + tune.plan.grid.pickup))
         assert "back from bar 1" in explain(tune, first).reason
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from musiclib.generation.frame import Events
+from musiclib.generation.events import Events
 from musiclib.score.image.columns import REST
 
 UNCHOSEN = 0  # stands for the last symbol, before it is drawn

@@ -1,4 +1,4 @@
-"""Which lengths may start where in a bar, and how likely each is to reach a given onset."""
+"""The weights on the next event's length: where in a bar it may start, and what it leads to."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -6,13 +6,16 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from musiclib.generation.shape.templates import is_on_grid
+from musiclib.generation.events import Events
+from musiclib.generation.grid import Grid, is_on_grid
 from musiclib.models.line import LONGEST_TICKS, Line
 
 Distribution = dict[int, float]  # by ``rhythm_codes``
 
 _ENOUGH_EVENTS = 200  # in one meter, to do without the rules of ``_natural_lengths``
 _UNSEEN_COUNT = 0.3
+_EXAMPLE_SHARE = 0.85  # of the lengths come from the example's, and the rest from the style's
+_RAREST = 0.01  # a rarer length counts as this likely, so that no weight is enormous
 _HORIZON_BARS = 2
 _HORIZON_BEATS, _HORIZON_TICKS = 32, 1152  # for very long bars
 
@@ -77,6 +80,53 @@ class LengthChain:
             probability * self.arrival((position + code // 2) % self._bar, distance - code // 2)
             for code, probability in self.at(position).items()
         )
+
+
+class RhythmRules:
+    """Lengths that the style has at each position, and that lead to the next required onset.
+
+    Parameters
+    ----------
+    chain : LengthChain
+    grid : Grid
+    example : Events, optional
+        A melody in this grid, whose lengths are favoured wherever in the bar it has them.
+    """
+
+    def __init__(self, chain: LengthChain, grid: Grid, example: Events | None):
+        self._chain, self._grid = chain, grid
+        self._habits: dict[int, Counter[int]] = defaultdict(Counter)
+        if example is not None:
+            for onset, code in zip(
+                example.onset[:-1].tolist(), example.rhythm.tolist(), strict=False
+            ):
+                self._habits[self._position(onset)][code] += 1
+
+    def _position(self, onset: int) -> int:
+        return (onset + self._grid.missing) % self._grid.bar
+
+    def weights(
+        self, onset: int, required: int, *, may_rest: bool, rest_until: int
+    ) -> Distribution:
+        """The weight of each rhythm code that may start now. There is always at least one.
+
+        An event must start at ``required``, and a rest must be over by ``rest_until``.
+        """
+        position = self._position(onset)
+        habits = self._habits.get(position)
+        weights = {}
+        for code, probability in self._chain.at(position).items():
+            length, is_rest = divmod(code, 2)
+            if is_rest and not (may_rest and onset + length <= rest_until):
+                continue
+            weight = self._chain.reach(position + length, required - onset - length)
+            if habits:
+                wanted = _EXAMPLE_SHARE * habits[code] / habits.total()
+                weight *= 1 - _EXAMPLE_SHARE + wanted / max(probability, _RAREST)
+            if weight:
+                weights[code] = weight
+        to_the_beat = self._grid.beat - position % self._grid.beat
+        return weights or {2 * min(to_the_beat, required - onset): 1.0}
 
 
 @lru_cache(maxsize=1024)

@@ -1,12 +1,12 @@
 """Filling a stretch of a plan event by event, and taking back what leads nowhere."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
-from musiclib.generation.draft import UNCHOSEN, Draft
-from musiclib.generation.sampler import JOLT, Sampler
+from musiclib.generation.events import Events
+from musiclib.generation.sampling.draft import UNCHOSEN, Draft
+from musiclib.generation.sampling.sampler import JOLT, Sampler
 from musiclib.models.jobs import Progress
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats
@@ -19,20 +19,19 @@ _DEAD_ENDS = 300  # without getting any further
 _MOST_DISCARDED_EVENTS = 1500
 
 
-def fill(
-    sampler: Sampler, given: Draft, stop: int, random: np.random.Generator, advance: Progress
-) -> Draft | None:
-    """The draft continued up to a required onset, or None if the search gives up.
+def fill(sampler: Sampler, random: np.random.Generator, advance: Progress) -> Events | None:
+    """The events up to the end of the plan's gap, or None if the search gives up.
 
     A dead end takes back earlier events, and so does a jolt.
     ``advance`` is called with the share filled.
     """
-    draft = replace(given, symbols=given.symbols.copy(), onsets=given.onsets.copy())
+    gap = sampler.plan.gap
+    draft = Draft.of(gap.before)
     untried: list[list[int]] = []  # for each new event, with the next to try at the end
     dead_ends = discarded = furthest = 0
     retries: Counter[int] = Counter()
-    while draft.end < stop:
-        advance((draft.end - given.end) / (stop - given.end))
+    while draft.end < gap.stop:
+        advance((draft.end - gap.start) / (gap.stop - gap.start))
         length, candidates = _draw(sampler, draft, random)
         draft.add(UNCHOSEN, length)
         untried.append(candidates)
@@ -50,7 +49,7 @@ def fill(
             for _ in range(min(_REDRAWN_EVENTS, len(untried))):
                 draft.take_back()
                 untried.pop()
-    return draft
+    return draft.events()
 
 
 def _is_a_jolt(sampler: Sampler, draft: Draft) -> bool:
@@ -64,7 +63,7 @@ def _is_a_jolt(sampler: Sampler, draft: Draft) -> bool:
     is_repeated = repeat is not None and repeat.steps is not None
     goal = None if is_repeated else sampler.plan.goals.get(onset)
     is_known = goal or (repeat and is_repeated and repeat.start == onset)
-    if not (is_known and onset and symbol != REST and sampler.plan.guide is not None):
+    if not (is_known and onset and symbol != REST and sampler.plan.has_form):
         return False
     if goal and goal.role == "cadence" and goal.pitch != symbol:
         return True

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.generation.frame import Events, Frame
-from musiclib.generation.shape.outline import Outline
+from musiclib.generation.events import Events
+from musiclib.generation.grid import Grid
+from musiclib.generation.planning.guide import Guide
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Ints
 
@@ -35,15 +36,15 @@ def scale_of(pitches: Ints) -> Ints:
     return np.flatnonzero(np.isin(np.arange(128) % 12, classes))
 
 
-def find_repeats(outline: Outline, frame: Frame) -> list[Repeat]:
+def find_repeats(guide: Guide, grid: Grid) -> list[Repeat]:
     """The repeats in time order, none overlapping. At each note the longest is taken."""
-    events, bar = outline.events, frame.bar
-    unit = bar // 2 if bar % (2 * frame.beat) == 0 else bar
-    lags = np.arange(unit, min(frame.bars, _FURTHEST_BARS) * bar + 1, unit)
+    events, bar = guide.events, grid.bar
+    unit = bar // 2 if bar % (2 * grid.beat) == 0 else bar
+    lags = np.arange(unit, min(grid.bars, _FURTHEST_BARS) * bar + 1, unit)
     lags = lags[np.argsort(lags % bar > 0, kind="stable")]  # a tie goes to whole bars
     then = events.onset[:, None] - lags
     source = events.onset.searchsorted(then)
-    group = outline.groups[events.onset // bar]
+    group = guide.groups[events.onset // bar]
     same_rhythm = (
         (events.onset[source] == then)
         & (events.rhythm[source] == events.rhythm[:, None])
@@ -54,7 +55,7 @@ def find_repeats(outline: Outline, frame: Frame) -> list[Repeat]:
     steps = degree[:, None] - degree[source]
 
     free = np.ones(len(events), bool)
-    repeats = [Repeat(*each, 0) for each in outline.returns]
+    repeats = [Repeat(*each, 0) for each in guide.returns]
     for each in repeats:
         free[(each.start < events.onset + events.length) & (events.onset < each.stop)] = False
     same_pitch = events.symbol[source] == events.symbol[:, None]

@@ -7,7 +7,7 @@ the tune has had more of than its guide by now is made less likely, and the reve
 
 import numpy as np
 
-from musiclib.generation.frame import Events
+from musiclib.generation.events import Events
 from musiclib.models.line import PITCHES, Line
 from musiclib.score.model import Floats, Ints
 
