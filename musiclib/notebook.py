@@ -1,22 +1,40 @@
-"""A score in a Jupyter notebook: its opening as notation, with a player."""
+"""A score in the forms that a notebook's other tools take: Jupyter, music21 and pretty_midi.
 
+These are the bodies of three of ``Score``'s methods, which import this module when they are called.
+That is the one import that runs upwards: the methods must be on the score, and need its writers.
+"""
+
+import io
 from base64 import b64encode
 from html import escape
-from typing import TYPE_CHECKING
+from typing import Any
 
 from musiclib.convert import file_bytes
 from musiclib.errors import MusiclibError
 from musiclib.score.io.engrave import engrave
-
-if TYPE_CHECKING:
-    from musiclib.score.model import Score
+from musiclib.score.io.write import score_bytes
+from musiclib.score.model import Score
 
 _BARS = 16
 _LONGEST_S = 90
 
 
-def score_html(score: "Score") -> str:
-    """HTML that needs nothing outside itself."""
+def music21_score(score: Score) -> Any:
+    """A ``music21.stream.Score``."""
+    import music21
+
+    return music21.converter.parseData(score_bytes(score, ".musicxml"), format="musicxml")
+
+
+def pretty_midi_object(score: Score) -> Any:
+    """A ``pretty_midi.PrettyMIDI``."""
+    import pretty_midi
+
+    return pretty_midi.PrettyMIDI(io.BytesIO(score_bytes(score, ".mid")), charset="utf-8")
+
+
+def score_html(score: Score) -> str:
+    """The opening as notation with a player, in HTML that needs nothing outside itself."""
     html = f"<p><code>{escape(repr(score))}</code></p>"
     if not len(score):
         return html

@@ -14,8 +14,7 @@ from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampling.sampler import Sampler
 from musiclib.models.line import TICKS_PER_QUARTER, Line, to_ticks
-from musiclib.score.image.chords import column_spans
-from musiclib.score.image.columns import REST
+from musiclib.score.image.columns import REST, column_spans
 from musiclib.score.model import Score
 from musiclib.score.theory import pitch_name
 

@@ -6,7 +6,7 @@ weights. This extends the single profile of Krumhansl and Kessler (1982).
 """
 
 import json
-from collections import Counter
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -78,12 +78,12 @@ def _best_key(scores: NDArray, sharps: int | None) -> Key:
     return Key.on(best.tonic, best.mode, near_sharps=sharps or 0)
 
 
-def home_signature(sharps_from: dict[int, int], end: int) -> int | None:
-    """Of signatures by their starting times, the first, unless it only serves an introduction."""
+def home_signature(sharps_from: dict[float, int], end: float) -> int | None:
+    """Of signatures by when they are played, the first, unless it only serves an introduction."""
     starts = sorted(sharps_from)
     if not starts:
         return None
-    lasts: Counter[int] = Counter()
+    lasts: dict[int, float] = defaultdict(float)
     for start, stop in pairwise([*starts, end]):
         lasts[sharps_from[start]] += stop - start
     opening, closing = sharps_from[starts[0]], sharps_from[starts[-1]]

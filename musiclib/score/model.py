@@ -163,7 +163,7 @@ class Score(NoteTable):
         >>> Score.from_notes([(0, 1, 70)], key="F major").to_music21().pitches[0].nameWithOctave
         'B-4'
         """
-        from musiclib.score.io.objects import music21_score
+        from musiclib.notebook import music21_score
 
         return music21_score(self)
 
@@ -173,7 +173,7 @@ class Score(NoteTable):
         >>> float(Score.from_notes([(0, 3, 70)], tempo_bpm=60).to_pretty_midi().get_end_time())
         3.0
         """
-        from musiclib.score.io.objects import pretty_midi_object
+        from musiclib.notebook import pretty_midi_object
 
         return pretty_midi_object(self)
 

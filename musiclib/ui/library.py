@@ -18,7 +18,7 @@ from musiclib.corpus.download import (
 from musiclib.errors import MusiclibError
 from musiclib.files import cache_folder, trim_folder
 from musiclib.limits import MEGABYTE, PAGE_LIMITS
-from musiclib.score.io.read import parse_scores, score_file_bytes
+from musiclib.score.io.read import open_input, read_pieces, readable
 from musiclib.score.model import Score
 from musiclib.ui.page import remember
 from musiclib.ui.server.jobs import Job, Progress
@@ -84,7 +84,8 @@ def read_entry(entry: Entry) -> Score:
     """A downloaded score."""
     if not (path := _path(entry)):
         raise MusiclibError(f"{entry.label} has left the cache; download it again.")
-    return parse_scores(score_file_bytes(path), entry.label, limits=PAGE_LIMITS)[0]
+    with open_input(path) as file:
+        return readable(read_pieces(file, entry.label, limits=PAGE_LIMITS), None)[0]
 
 
 def _cache() -> Path:

@@ -1,4 +1,4 @@
-"""A melody as the columns of its song image: one column for each note or rest."""
+"""The columns of a song image. In the melody form, each is one note or rest."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -39,6 +39,18 @@ def melody_columns(line: Score) -> Columns:
     durations = np.column_stack([rests, line.duration_quarters]).ravel()
     heard = durations > EPSILON_QUARTERS
     return Columns(pitch[heard], exact_lengths(durations[heard]))
+
+
+def column_spans(score: Score) -> tuple[Floats, Ints, Ints]:
+    """The polyphonic columns' lengths, and each note's first column and the one after its last.
+
+    A new column starts whenever any note starts or ends.
+    """
+    times = np.unique(np.concatenate([[0.0], score.onset_quarters, score.end_quarters]))
+    edges = times[np.diff(times, prepend=-1) > EPSILON_QUARTERS]
+    first = np.searchsorted(edges, score.onset_quarters, side="right") - 1
+    stop = np.searchsorted(edges, score.end_quarters, side="right") - 1
+    return exact_lengths(np.diff(edges)), first, stop
 
 
 @lru_cache(maxsize=4096)

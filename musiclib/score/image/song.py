@@ -11,8 +11,7 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import COMMAND_LIMITS, Limits
-from musiclib.score.image.chords import column_spans
-from musiclib.score.image.columns import REST, melody_columns
+from musiclib.score.image.columns import REST, column_spans, melody_columns
 from musiclib.score.image.shades import (
     BLUE,
     DIMMEST,

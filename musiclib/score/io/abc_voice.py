@@ -195,15 +195,8 @@ class Voice:
             if not self.is_drums:
                 self._last_notes[natural] = len(written)
                 duration, flags = unit * _factor(length), TIE_START if tie else 0
-                written.add(
-                    bar=self.bar_index,
-                    onset_quarters=self.time,
-                    duration_quarters=duration,
-                    pitch=pitch,
-                    part=self.staff,
-                    spelling=LETTER_FIFTHS[name] + 7 * (pitch - natural) + self.fifths,
-                    tie=flags,
-                )
+                spelling = LETTER_FIFTHS[name] + 7 * (pitch - natural) + self.fifths
+                written.add(self.bar_index, self.time, duration, pitch, self.staff, spelling, flags)
         self._last_quarters = unit * _factor(notes[0][3])
         self.time += self._last_quarters
 

@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import IO, NamedTuple
 from urllib.parse import unquote
@@ -14,7 +15,6 @@ from lxml import etree
 
 from musiclib.errors import MusiclibError
 
-DAMAGED = "Its archive is damaged, cut short or locked by a password."
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 _LIST_BYTES = 1 << 18  # of a container's or an opus's list of files
@@ -26,24 +26,38 @@ class Member(NamedTuple):
 
     name: str
     size: int
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def score_members(content: bytes, suffixes: tuple[str, ...]) -> Iterator[Member]:
     """Yield the files that the archive lists as its scores, or else all with these suffixes."""
     if content.count(b"PK\1\2") > _MOST_MEMBERS:
         raise MusiclibError(f"It is an archive of more than {_MOST_MEMBERS:,} files.")
-    try:
+    with _refusing_damage():
         archive = zipfile.ZipFile(io.BytesIO(content))
         names = _listed(archive) or _visible(archive, suffixes)
-    except ZIP_ERRORS as error:
-        raise MusiclibError(DAMAGED) from error
     if not names:
         raise MusiclibError("It is an archive with no score inside.")
     for name in names:
         is_whole = len(names) == 1 and name.lower().endswith((".xml", ".musicxml", ".mscx"))
         size = archive.getinfo(name).file_size
-        yield Member("" if is_whole else name, size, partial(archive.open, name))
+        yield Member("" if is_whole else name, size, partial(_open, archive, name))
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except MusiclibError:
+        raise
+    except ZIP_ERRORS as error:
+        raise MusiclibError("Its archive is damaged, cut short or locked by a password.") from error
+
+
+@contextmanager
+def _open(archive: zipfile.ZipFile, name: str) -> Iterator[IO[bytes]]:
+    with _refusing_damage(), archive.open(name) as file:
+        yield file
 
 
 def _listed(archive: zipfile.ZipFile) -> list[str]:

@@ -1,19 +1,22 @@
 """Reading many score files: on every core the first time, and from a cache after that."""
 
 import hashlib
-import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, cache_folder, find_files, replace_file, trim_folder
+from musiclib.limits import COMMAND_LIMITS
 from musiclib.parallel import map_files
 from musiclib.score.io.pack import pack_scores, unpack_scores
-from musiclib.score.io.read import SCORE_SUFFIXES, Piece, parse_pieces, readable, score_file_bytes
+from musiclib.score.io.read import SCORE_SUFFIXES, OnError, Piece, open_input, read_pieces, readable
 from musiclib.score.model import Score
+
+# A file's name with its pieces, or with the reason that none of it can be read.
+FileResult = tuple[str, Sequence[Piece] | MusiclibError]
 
 _CACHE_BYTES = 1_000_000_000
 _STORES_PER_TRIM = 32  # on average: trimming a full cache costs more than reading a small file
@@ -24,7 +27,7 @@ def read_scores(
     paths: StrPath | Iterable[StrPath],
     *,
     progress: bool = False,
-    on_error: Callable[[MusiclibError], object] | None = None,
+    on_error: OnError | None = None,
 ) -> list[Score]:
     """Read every piece in some files and folders, in order.
 
@@ -45,21 +48,26 @@ def read_scores(
     --------
     >>> scores = read_scores("tunes", on_error=print)  # doctest: +SKIP
     """
-    scores = []
-    for _, pieces in read_files(paths, progress=progress):
+    return [score for _, score in named_readable(read_files(paths, progress=progress), on_error)]
+
+
+def named_readable(
+    results: Iterable[FileResult], on_error: OnError | None
+) -> Iterator[tuple[str, Score]]:
+    """Yield each score after its file's name. ``on_error`` is as for ``read_scores``."""
+    for name, pieces in results:
         if not isinstance(pieces, MusiclibError):
-            scores += readable(pieces, on_error)
+            yield from ((name, each) for each in readable(pieces, on_error))
         elif on_error:
             on_error(pieces)
         else:
             raise pieces
-    return scores
 
 
 def read_files(
     paths: StrPath | Iterable[StrPath], *, progress: bool = False
-) -> Iterator[tuple[str, Sequence[Piece] | MusiclibError]]:
-    """Yield each file with its pieces, or with the reason that none of it can be read."""
+) -> Iterator[FileResult]:
+    """Yield what each file holds, in order."""
     files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, SCORE_SUFFIXES)
     entries = [_cache_entry(file) for file in files]
     cached = list(map(_cached, entries))
@@ -79,7 +87,8 @@ def read_files(
 
 
 def _read(file: str) -> list[Piece]:
-    return parse_pieces(score_file_bytes(file), file)
+    with open_input(file) as opened:
+        return read_pieces(opened, file)
 
 
 @cache
@@ -90,14 +99,14 @@ def _reader_digest() -> str:
 
 
 def _cache_entry(file: str) -> Path | None:
-    try:
-        if not Path(file).is_file():  # a pipe can be read only once
-            return None
-        content = score_file_bytes(file)
-    except (OSError, MusiclibError):
-        return None
-    name = json.dumps([_reader_digest(), Path(file).stem]).encode()
-    return cache_folder("scores") / hashlib.sha256(name + content).hexdigest()
+    """Named by the content, and by the file's name, which a piece may take as its title."""
+    path = Path(file)
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= COMMAND_LIMITS.score_bytes:  # and not a pipe
+            start = hashlib.sha256(ascii((_reader_digest(), path.stem)).encode())
+            with path.open("rb") as opened:
+                return cache_folder("scores") / hashlib.file_digest(opened, start.copy).hexdigest()
+    return None
 
 
 def _cached(entry: Path | None) -> list[Score]:

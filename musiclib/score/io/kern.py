@@ -141,15 +141,9 @@ class _Piece:
                     if pitch is None:
                         spine.melisma.rest()
                     elif duration:
+                        sung = bar <= spine.melisma.last_bar
                         self.sheet.notes.add(
-                            bar=bar,
-                            onset_quarters=self.time,
-                            duration_quarters=duration,
-                            pitch=pitch,
-                            part=spine.staff,
-                            spelling=spelling,
-                            sung=bar <= spine.melisma.last_bar,
-                            tie=tie,
+                            bar, self.time, duration, pitch, spine.staff, spelling, tie, sung
                         )
             elif spine.end_quarters > self.time + EPSILON_QUARTERS:
                 ends.append(spine.end_quarters)

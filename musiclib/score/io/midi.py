@@ -46,7 +46,7 @@ def read_midi(content: bytes, limits: Limits) -> Score:
     tracks, channels = np.divmod(part_ids.astype(np.int64), 16)
     names = _track_names(events)
     signatures = _key_signatures(events)
-    sharps_from = {round(each.start_quarters * per_quarter): each.sharps for each in signatures}
+    sharps_from = {each.start_quarters: each.sharps for each in signatures}
     score = Score(
         ticks / per_quarter,
         (end_ticks - ticks) / per_quarter,
@@ -59,7 +59,7 @@ def read_midi(content: bytes, limits: Limits) -> Score:
         bar_runs=_bar_runs(events),
         tempos=_tempos(events),
         key_signatures=signatures,
-        signature_sharps=home_signature(sharps_from, ticks.max()) or None,
+        signature_sharps=home_signature(sharps_from, ticks.max() / per_quarter) or None,
     )
     limits.check_beats(score.length_in_beats)
     if (sung := sung_notes(score, events.messages, tracks, per_quarter)).any():

@@ -79,7 +79,7 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
                 root = _checked_root(element.getroottree().getroot()) if root is None else root
                 if element.tag == _BAR_TAGS[root.tag]:
                     yield root, element
-                element.clear()
+                _free(element)
                 unread_bytes = 0
             if unread_bytes > _LARGEST_BAR_BYTES:
                 raise MusiclibError("It holds too much XML without the end of a bar.")
@@ -94,6 +94,14 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
         _checked_root(parser.close())
     except etree.XMLSyntaxError as error:
         raise MusiclibError("Its XML is cut short; save or download it again.") from error
+
+
+def _free(element: Element) -> None:
+    """Empty an element, and remove the one before, since the parser may still point to this."""
+    element.clear()
+    before, parent = element.getprevious(), element.getparent()
+    if before is not None and parent is not None and before.tag == element.tag:
+        parent.remove(before)
 
 
 def _checked_root(root: Element) -> Element:

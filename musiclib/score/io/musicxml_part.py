@@ -112,7 +112,7 @@ class PartReader:
                 if time > filled:
                     filled = time
             elif tag in ("backup", "forward"):
-                step = float(element.findtext("duration") or 0) / self.divisions
+                step = float(_child_text(element, "duration") or 0) / self.divisions
                 time = self._moved(time, step if tag == "forward" else -step)
                 padded = max(padded, time)
             elif tag == "attributes":
@@ -182,17 +182,9 @@ class PartReader:
         if not 0 <= pitch <= 127:
             raise ValueError(pitch)
         index = self.staff_indices[staff] if staff in self.staff_indices else self._add_staff(staff)
-        loudness = fields["note"].get("dynamics")
+        velocity = _velocity(loudness) if (loudness := fields["note"].get("dynamics")) else 0
         self.sheet.notes.add(
-            bar=self.bar_index,
-            onset_quarters=onset,
-            duration_quarters=duration,
-            pitch=pitch,
-            part=index,
-            velocity=_velocity(loudness) if loudness else 0,
-            spelling=spelling + fifths,
-            sung=sung,
-            tie=tie,
+            self.bar_index, onset, duration, pitch, index, spelling + fifths, tie, sung, velocity
         )
 
     def _add_staff(self, number: str) -> int:
@@ -263,23 +255,24 @@ class PartReader:
 
     def _read_direction(self, direction: Element, bar: Bar, time: float) -> None:
         is_marked = False
-        for mark in direction.iter("words", "segno", "coda", "metronome", "dynamics", "sound"):
-            if mark.tag == "words":
+        for mark in direction.iter():  # quicker than asking for six tags
+            tag = mark.tag
+            if tag == "words":
                 if signs := signs_in_words(mark.text or ""):
                     bar.signs |= signs
-            elif mark.tag == "segno":
+            elif tag == "segno":
                 bar.signs |= Sign.SEGNO
-            elif mark.tag == "coda":
+            elif tag == "coda":
                 bar.signs |= Sign.TO_CODA if time else Sign.CODA
-            elif mark.tag == "dynamics":
+            elif tag == "dynamics":
                 is_marked = True
                 level = DYNAMIC_VELOCITIES.get(mark[0].tag, 0) if len(mark) else 0
                 self.sheet.set_dynamic(self.instrument, self.bar_index, time, level)
-            elif mark.tag == "metronome":
+            elif tag == "metronome":
                 beat = NOTE_VALUE_QUARTERS.get(mark.findtext("beat-unit") or "", 0)
                 dotted = 1 if mark.find("beat-unit-dot") is None else 1.5
                 _set_tempo(bar, time, mark.findtext("per-minute"), beat * dotted)
-            else:
+            elif tag == "sound":
                 _set_tempo(bar, time, mark.get("tempo"), 1)
                 # The level given with a sforzando is for one note, and must not stay in force.
                 if not is_marked and (percent := mark.get("dynamics")):
@@ -307,6 +300,14 @@ def _is_syllable(lyric: str) -> bool:
     return any(map(str.isalpha, lyric)) and not _DYNAMIC.fullmatch(lyric)
 
 
+def _child_text(element: Element, tag: str) -> str | None:
+    """As ``findtext``, which takes several times as long."""
+    for child in element:
+        if child.tag == tag:
+            return child.text
+    return None
+
+
 def _resting_staves(measure: Element) -> set[str | None]:
     """The staves that show a whole bar's rest. Small notes beside one are another player's."""
     return {
@@ -317,6 +318,7 @@ def _resting_staves(measure: Element) -> set[str | None]:
     }
 
 
+@lru_cache(maxsize=1024)
 def _velocity(percent: str) -> int:
     """The velocity for a ``dynamics`` attribute, or 0 if that is not a loudness."""
     number = re.match(r"\s*\d{1,3}(\.\d*)?", percent)
@@ -351,5 +353,5 @@ def _meter(time: Element) -> Meter | None:
 
 
 def _set_tempo(bar: Bar, time: float, beats_per_minute: str | None, beat_quarters: float) -> None:
-    if number := re.search(r"\d+(\.\d+)?", beats_per_minute or ""):
+    if beats_per_minute and (number := re.search(r"\d+(\.\d+)?", beats_per_minute)):
         bar.set_tempo(time, float(number[0]) * beat_quarters)

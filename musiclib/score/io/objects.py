@@ -1,13 +1,9 @@
-"""Passing scores to and from music21 and pretty_midi, through the files that both sides know."""
+"""Taking scores from music21 and pretty_midi, through the files that both sides know."""
 
 import io
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from musiclib.errors import MusiclibError
-from musiclib.score.io.write import score_bytes
-
-if TYPE_CHECKING:
-    from musiclib.score.model import Score
 
 
 def object_bytes(music: Any) -> bytes:
@@ -30,17 +26,3 @@ def object_bytes(music: Any) -> bytes:
         return music21.musicxml.m21ToXml.GeneralObjectExporter(music).parse()
     except music21.Music21Exception as error:
         raise MusiclibError(f"music21 cannot write this as notation: {error}") from error
-
-
-def music21_score(score: "Score") -> Any:
-    """A ``music21.stream.Score``."""
-    import music21
-
-    return music21.converter.parseData(score_bytes(score, ".musicxml"), format="musicxml")
-
-
-def pretty_midi_object(score: "Score") -> Any:
-    """A ``pretty_midi.PrettyMIDI``."""
-    import pretty_midi
-
-    return pretty_midi.PrettyMIDI(io.BytesIO(score_bytes(score, ".mid")), charset="utf-8")

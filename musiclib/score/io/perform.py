@@ -55,7 +55,8 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
     from_top = np.lexsort(np.transpose([(each.rank, each.instrument) for each in sheet.staves]))
     used, part = np.unique(np.argsort(from_top)[staff[kept]], return_inverse=True)
     staves = [sheet.staves[each] for each in from_top[used]]
-    signatures = {i: bar.sharps for i, bar in enumerate(sheet.bars) if bar.sharps is not None}
+    signatures = _key_signatures(sheet.bars, order, starts.tolist())
+    sharps_from = {each.start_quarters: each.sharps for each in signatures}
     columns: dict[str, Any] = {name: notes[name][kept] for name in COLUMN_TYPES} | {"part": part}
     return Score(
         **columns,
@@ -64,8 +65,8 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
         part_programs=tuple(each.program for each in staves),
         bar_runs=_bar_runs(starts.tolist(), lengths.tolist(), [meters[i] for i in order]),
         tempos=_tempos(sheet.bars, order, starts.tolist()),
-        key_signatures=_key_signatures(sheet.bars, order, starts.tolist()),
-        signature_sharps=home_signature(signatures, len(sheet.bars)),
+        key_signatures=signatures,
+        signature_sharps=home_signature(sharps_from, lengths.sum()),
         known_key=sheet.known_key,
     )
 
@@ -208,8 +209,10 @@ def _tempos(bars: Sequence[Bar], order: list[int], starts: list[float]) -> tuple
     closing = [bpm := bar.tempos[max(bar.tempos)] if bar.tempos else bpm for bar in bars]
     tempos: list[Tempo] = []
     for index, start in zip(order, starts, strict=True):
-        changes = {0.0: closing[index - 1] if index else opening} | (bars[index].tempos or {})
-        for offset, bpm in sorted(changes.items()):
+        changes = [(0.0, closing[index - 1] if index else opening)]
+        if marks := bars[index].tempos:
+            changes = sorted((dict(changes) | marks).items())
+        for offset, bpm in changes:
             if not tempos or bpm != tempos[-1].bpm:
                 time = max(start + offset, tempos[-1].start_quarters) if tempos else 0.0
                 tempos.append(Tempo(time, bpm))

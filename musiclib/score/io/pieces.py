@@ -1,17 +1,18 @@
 """Gathering pieces from scores, files, folders and saved styles."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
+from musiclib.score.io.batch import FileResult, named_readable, read_files
+from musiclib.score.io.read import OnError
 from musiclib.score.io.style_file import is_style_name, read_style
 from musiclib.score.model import Score
 
 Music = Score | StrPath | Iterable[Score | StrPath]
-OnError = Callable[[MusiclibError], object]
 
 
 def as_items(music: Music) -> list[Score | StrPath]:
@@ -27,22 +28,10 @@ def read_named(
     They keep their order, and each comes after the name of its file. ``progress`` and
     ``on_error`` are as for ``read_scores``.
     """
-    from musiclib.score.io.read import readable
-
-    for name, pieces in _sources(music, progress):
-        if not isinstance(pieces, MusiclibError):
-            yield from ((name, each) for each in readable(pieces, on_error))
-        elif on_error:
-            on_error(pieces)
-        else:
-            raise pieces
+    return named_readable(_sources(music, progress), on_error)
 
 
-def _sources(
-    music: Music, progress: bool
-) -> Iterator[tuple[str, Sequence[Score | MusiclibError] | MusiclibError]]:
-    from musiclib.score.io.batch import read_files
-
+def _sources(music: Music, progress: bool) -> Iterator[FileResult]:
     runs: Iterable[tuple[str, Any]] = groupby(as_items(music), _kind)
     for kind, run in runs:
         if kind == "score":

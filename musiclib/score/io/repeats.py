@@ -65,7 +65,7 @@ def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
             }
             current_pass[passage] += 1
             index = passage.start
-        elif bar.signs & _JUMPS and index not in jumps_taken:
+        elif bar.signs is not Sign.NONE and bar.signs & _JUMPS and index not in jumps_taken:
             jumps_taken.add(index)
             target = _jump_target(bars, index)
             if target <= index:

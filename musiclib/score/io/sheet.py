@@ -6,13 +6,13 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from musiclib.score.model import TEMPO_RANGE_BPM
-from musiclib.score.notes import COLUMN_DEFAULTS, COLUMN_TYPES
 from musiclib.score.theory import Key, Meter
 
 TIE_START, TIE_STOP = 1, 2
@@ -20,11 +20,13 @@ VELOCITY_A_PERCENT = 0.9  # MusicXML counts loudness in percent of a forte
 DYNAMIC_VELOCITIES = {"ppp": 24, "pp": 36, "p": 49, "mp": 64, "mf": 80, "f": 96, "ff": 112}
 DYNAMIC_VELOCITIES |= {"fff": 126, "pppp": 16, "ffff": 127, "fp": 49, "sfp": 49, "sfpp": 36}
 
-# A written note has the note table's columns, with its onset counted from the start of its
-# ``bar`` and its staff as its ``part``. A velocity of 0 leaves it to the dynamic marks.
-_WRITTEN_NOTE = dict.fromkeys([*COLUMN_TYPES, "bar", "tie"], 0) | COLUMN_DEFAULTS | {"velocity": 0}
-_ROW = struct.Struct(f"{len(_WRITTEN_NOTE)}d")
-_OFFSETS = {name: offset for offset, name in enumerate(_WRITTEN_NOTE)}
+# In the order of the arguments of ``WrittenNotes.add``.
+_COLUMNS = (
+    *("bar", "onset_quarters", "duration_quarters", "pitch", "part"),
+    *("spelling", "tie", "sung", "velocity"),
+)
+_OFFSETS = {name: offset for offset, name in enumerate(_COLUMNS)}
+_pack_row = struct.Struct(f"{len(_COLUMNS)}d").pack
 
 
 class Sign(Flag):
@@ -52,6 +54,7 @@ _SIGN_WORDS = {
 _ANY_SIGN_WORD = re.compile("|".join(each.pattern for each in _SIGN_WORDS.values()))
 
 
+@lru_cache(maxsize=1024)
 def signs_in_words(text: str) -> Sign:
     """The signs that a direction such as "D.S. al Coda" spells out."""
     text = text.strip().lower()
@@ -108,7 +111,10 @@ class Staff:
 
 
 class WrittenNotes:
-    """A note table that grows a row at a time, with two more columns: ``bar`` and ``tie``."""
+    """A note table that grows a row at a time, with two more columns: ``bar`` and ``tie``.
+
+    Its ``part`` is the note's staff.
+    """
 
     def __init__(self) -> None:
         self._cells = array("d")
@@ -122,9 +128,24 @@ class WrittenNotes:
     def __setitem__(self, cell: tuple[int, str], value: float) -> None:
         self._cells[cell[0] * len(_OFFSETS) + _OFFSETS[cell[1]]] = value
 
-    def add(self, **cells: float) -> None:
-        """Add a note, by the names of its columns."""
-        self._cells.frombytes(_ROW.pack(*(_WRITTEN_NOTE | cells).values()))
+    def add(
+        self,
+        bar: int,
+        onset_quarters: float,
+        duration_quarters: float,
+        pitch: int,
+        staff: int,
+        spelling: int,
+        tie: int,
+        sung: bool = False,
+        velocity: int = 0,
+    ) -> None:
+        """Add a note, timed from the start of its bar. Dynamic marks fill in a velocity of 0."""
+        self._cells.frombytes(
+            _pack_row(
+                bar, onset_quarters, duration_quarters, pitch, staff, spelling, tie, sung, velocity
+            )
+        )
 
     def table(self) -> NDArray[np.void]:
         """The notes, as a structured array of floats."""

@@ -8,28 +8,20 @@ import io
 import json
 import math
 import zipfile
-import zlib
 from collections.abc import Sequence
-from dataclasses import astuple
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
 from musiclib.limits import COMMAND_LIMITS, Limits
-from musiclib.score.model import (
-    EPSILON_QUARTERS,
-    TEMPO_RANGE_BPM,
-    BarRun,
-    KeySignature,
-    Score,
-    Tempo,
-)
+from musiclib.score.io.archive import ZIP_ERRORS
+from musiclib.score.io.details import require, restored_score, score_details, whole_number
+from musiclib.score.io.read import LEAST_NOTES_A_PIECE, cannot_read, open_input
+from musiclib.score.model import EPSILON_QUARTERS, Score
 from musiclib.score.notes import UNSPELLED
-from musiclib.score.theory import MODE_FIFTHS, Key, Meter, Mode
 
 FORMAT = "musiclib-style"
 VERSION = 1
@@ -45,8 +37,6 @@ _COLUMNS: dict[str, tuple[type, float, float]] = {
     "spelling": (np.int16, UNSPELLED, -UNSPELLED),
     "sung": (np.bool_, 0, 1),
 }
-_MOST_SHARPS = 30
-_LEAST_NOTES_A_PIECE = 20  # as counted against the limit, which so bounds the pieces too
 _MOST_BYTES_A_NOTE = 100  # of the notes that the limit allows, once unpacked
 
 
@@ -62,7 +52,7 @@ def style_bytes(scores: Sequence[Score]) -> bytes:
     except MusiclibError as error:
         limit = f"{COMMAND_LIMITS.notes:,} notes"
         raise MusiclibError(f"A style holds at most {limit}; give it less music.") from error
-    header = {"format": FORMAT, "version": VERSION, "pieces": list(map(_details, scores))}
+    header = {"format": FORMAT, "version": VERSION, "pieces": list(map(score_details, scores))}
     arrays: dict[str, Any] = {
         name: np.concatenate([getattr(each, name) for each in scores]).astype(stored)
         for name, (stored, _, _) in _COLUMNS.items()
@@ -73,26 +63,10 @@ def style_bytes(scores: Sequence[Score]) -> bytes:
         return file.getvalue()
 
 
-def _details(score: Score) -> dict[str, Any]:
-    return {
-        "notes": len(score),
-        "title": score.title,
-        "parts": list(zip(score.part_names, score.part_programs, strict=True)),
-        "bars": [(run.downbeat_quarters, *astuple(run.meter)) for run in score.bar_runs],
-        "tempos": list(map(astuple, score.tempos)),
-        "signatures": list(map(astuple, score.key_signatures)),
-        "home_signature": score.signature_sharps,
-        "key": score.known_key and astuple(score.known_key),
-    }
-
-
 def read_style(path: StrPath) -> list[Score]:
     """The pieces in a saved style."""
-    try:
-        with Path(path).open("rb") as file:
-            return parse_style(file.read(COMMAND_LIMITS.score_bytes + 1), str(path))
-    except OSError as error:
-        raise MusiclibError(f"{path} cannot be read: {error.strerror}.") from error
+    with open_input(path) as file:
+        return parse_style(file.read(COMMAND_LIMITS.score_bytes + 1), str(path))
 
 
 def parse_style(content: bytes, name: str, *, limits: Limits = COMMAND_LIMITS) -> list[Score]:
@@ -103,11 +77,14 @@ def parse_style(content: bytes, name: str, *, limits: Limits = COMMAND_LIMITS) -
         limits.check_notes(size // _MOST_BYTES_A_NOTE)
         return _pieces(np.load(io.BytesIO(content), allow_pickle=False), limits)
     except MusiclibError as error:
-        cause = str(error)
-        raise MusiclibError(f"{name} cannot be read: {cause[0].lower()}{cause[1:]}") from error
+        raise cannot_read(name, error) from error
     except (
-        *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # the archive
-        *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
+        *ZIP_ERRORS,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        MemoryError,
     ) as error:
         raise MusiclibError(
             f"{name} is damaged, or is not a style that musiclib train saved."
@@ -116,19 +93,19 @@ def parse_style(content: bytes, name: str, *, limits: Limits = COMMAND_LIMITS) -
 
 def _pieces(arrays: np.lib.npyio.NpzFile, limits: Limits) -> list[Score]:
     header = json.loads(arrays["header"].tobytes())
-    _require(header["format"] == FORMAT)
+    require(header["format"] == FORMAT)
     if header["version"] != VERSION:
         raise MusiclibError("It was saved by a newer Musiclib; upgrade to open it.")
-    sizes = [_whole(each["notes"], 1, math.inf) for each in header["pieces"]]
+    sizes = [whole_number(each["notes"], 1, math.inf) for each in header["pieces"]]
     _check_size(sizes, limits)
     columns = {}
     for name, (stored, lowest, highest) in _COLUMNS.items():
         column = arrays[name]
-        _require(column.dtype == stored and column.shape == (sum(sizes),))
-        _require(lowest <= column.min() and column.max() <= highest)
+        require(column.dtype == stored and column.shape == (sum(sizes),))
+        require(lowest <= column.min() and column.max() <= highest)
         columns[name] = np.split(column, np.cumsum(sizes[:-1], dtype=int))
     scores = [
-        _score(details, {name: each[at] for name, each in columns.items()})
+        restored_score(details, {name: each[at] for name, each in columns.items()})
         for at, details in enumerate(header["pieces"])
     ]
     limits.check_beats(sum(each.length_in_beats for each in scores))
@@ -136,60 +113,4 @@ def _pieces(arrays: np.lib.npyio.NpzFile, limits: Limits) -> list[Score]:
 
 
 def _check_size(sizes: list[int], limits: Limits) -> None:
-    limits.check_notes(sum(max(each, _LEAST_NOTES_A_PIECE) for each in sizes))
-
-
-def _score(details: dict[str, Any], columns: dict[str, NDArray]) -> Score:
-    parts, home, key = details["parts"], details["home_signature"], details["key"]
-    bars = tuple(
-        BarRun(float(start), Meter(_whole(beats, 1, 255), _whole(unit, 1, 64)))
-        for start, beats, unit in details["bars"]
-    )
-    tempos = tuple(Tempo(float(start), float(bpm)) for start, bpm in details["tempos"])
-    signatures = tuple(
-        KeySignature(float(start), _sharps(sharps), mode)
-        for start, sharps, mode in details["signatures"]
-    )
-    _require(columns["part"].max() < len(parts))
-    _require(all(TEMPO_RANGE_BPM[0] <= each.bpm <= TEMPO_RANGE_BPM[1] for each in tempos))
-    _require(all(each.mode in ("", *MODE_FIFTHS) for each in signatures))
-    _require(key is None or key[1] in get_args(Mode))
-    _require_starts([each.downbeat_quarters for each in bars], -bars[0].meter.bar_quarters)
-    _require_starts([each.start_quarters for each in tempos], 0)
-    _require_starts([each.start_quarters for each in signatures] or [0], 0)
-    return Score(
-        **columns,
-        title=_text(details["title"]),
-        part_names=tuple(_text(name) for name, _ in parts),
-        part_programs=tuple(None if each is None else _whole(each, 0, 127) for _, each in parts),
-        bar_runs=bars,
-        tempos=tempos,
-        key_signatures=signatures,
-        signature_sharps=None if home is None else _sharps(home),
-        known_key=None if key is None else Key(_sharps(key[0]), key[1]),
-    )
-
-
-def _require(holds: object) -> None:
-    if not holds:
-        raise ValueError("a value that no score has")
-
-
-def _require_starts(times: list[float], earliest: float) -> None:
-    """They begin no later than the piece does, and never go back."""
-    _require(earliest - EPSILON_QUARTERS <= times[0] <= EPSILON_QUARTERS)
-    _require(np.isfinite(times).all() and (np.diff(times) >= 0).all())
-
-
-def _whole(value: Any, lowest: float, highest: float) -> int:
-    _require(isinstance(value, int) and lowest <= value <= highest)
-    return value
-
-
-def _sharps(value: Any) -> int:
-    return _whole(value, -_MOST_SHARPS, _MOST_SHARPS)
-
-
-def _text(value: str) -> str:
-    """JSON can spell half of a surrogate pair, which could not be written out again."""
-    return value.encode(errors="replace").decode()
+    limits.check_notes(sum(max(each, LEAST_NOTES_A_PIECE) for each in sizes))

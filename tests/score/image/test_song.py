@@ -7,7 +7,6 @@ from hypothesis import given
 from PIL import Image, PngImagePlugin
 
 from musiclib import Key, MusiclibError, Score, melody, read_score, song_image
-from musiclib.score.image.chords import chord_columns, chord_notes
 from musiclib.score.image.shades import DIMMEST, LENGTHS_QUARTERS, shade
 from tests.notation import parse, rows
 from tests.score.strategies import melodies, textures
@@ -63,7 +62,6 @@ def test_without_metadata_only_the_octave_is_lost(score):
 @given(textures())
 def test_every_voice_comes_back_exactly(score):
     assert rows(parse(song_image(score, polyphonic=True).png())) == rows(score)
-    assert rows(Score.from_notes(chord_notes(chord_columns(score)))) == rows(score)
 
 
 def test_held_and_repeated_notes_look_different():

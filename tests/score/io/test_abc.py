@@ -177,3 +177,16 @@ def test_bars_do_not_count_as_notes():
     assert len(parse_scores(b"X:1\nK:C\n" + b"CD|z2|" * 50, "a", limits=limits)[0]) == 100
     with pytest.raises(MusiclibError, match="100 bars"):
         parse_scores(b"X:1\nK:C\nC|Z999|Z999|", "a", limits=limits)
+
+
+@pytest.mark.parametrize(
+    ("charset", "title"),
+    [("windows-1251", "Калинка"), ("iso-8859-2", "Łączka"), ("Shift_JIS", "ソーラン節")],
+)
+def test_a_declared_code_page_is_used_unless_the_file_is_unicode(charset, title):
+    text = f"%%abc-charset {charset}\nX:1\nT:{title}\nK:C\nCDE|"
+    assert [parse(text.encode(each)).title for each in (charset, "utf-8")] == [title] * 2
+
+
+def test_an_unknown_code_page_does_not_stop_the_reading():
+    assert parse("%%abc-charset klingon\nT:Café\nK:C\nC|".encode("cp1252")).title == "Café"

@@ -121,7 +121,7 @@ def test_a_folder_goes_on_past_a_bad_file_and_is_cached(tmp_path, monkeypatch):
     (tmp_path / "bad.xml").unlink()
     (tmp_path / "good.mxl").write_text(musicxml([note("D")]))
     assert [rows(score) for score in read_scores([tmp_path])] == [rows(first[0]), [(0, 4, 62)]]
-    monkeypatch.setattr(batch, "parse_pieces", None)
+    monkeypatch.setattr(batch, "read_pieces", None)
     assert len(read_scores([tmp_path])) == 2
 
 
