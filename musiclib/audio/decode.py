@@ -2,13 +2,13 @@
 
 import io
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
 import av
 import numpy as np
@@ -45,15 +45,14 @@ _SUFFIXES_BY_READER = {
 }
 AUDIO_SUFFIXES = tuple(sorted(" ".join(_SUFFIXES_BY_READER.values()).split()))
 
-# PyAV 18, the last for Python 3.11, fails on tags that are not UTF-8 unless it has this option.
-# Later releases accept such tags, and refuse the option.
-_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 _BLOCK_SAMPLES = 1 << 16
 # A quarter of the default's length: far quicker, and only the top of the band is less true.
 _SHORT_FILTER = "filter_size=8:kaiser_beta=5"
 _FORMAT = attrgetter("sample_rate", "layout.nb_channels", "format.name")
 _LOWEST_RATE = 2_000
 _LOUDEST = 1e10  # Float files may pass full scale, but what is past this is damage.
+_OGG_STREAM_START = b"OggS\0\2"
+_OGG_PAGE_BYTES = 1 << 16  # At most.
 
 
 @dataclass
@@ -145,14 +144,8 @@ def _check_length(length_s: float, name: str, limits: Limits) -> None:
 def _frames(file: BinaryIO, name: str, limits: Limits, length: _Length) -> Iterator[av.AudioFrame]:
     if not (signature := file.read(4)):
         raise MusiclibError(f"{name} is empty.")
-    file.seek(0)
     try:
-        container = av.open(
-            file,
-            "r",
-            container_options={"format_whitelist": ",".join(_SUFFIXES_BY_READER)},
-            **_LENIENT_TAGS,
-        )
+        container = _open(file)
     except (av.FFmpegError, OSError) as error:
         if signature != b"OggS":
             raise MusiclibError(
@@ -161,10 +154,23 @@ def _frames(file: BinaryIO, name: str, limits: Limits, length: _Length) -> Itera
         file.seek(0)
         yield from _libsndfile_frames(file, name)
         return
-    with container:
-        if container.duration and container.duration > 0:
-            length.stated_s = container.duration / av.time_base
-        yield from _ffmpeg_frames(container, name, limits)
+    if container.duration and container.duration > 0:
+        length.stated_s = container.duration / av.time_base
+    while True:
+        with container:
+            stopped_at = yield from _ffmpeg_frames(container, name, limits)
+        if stopped_at is None:
+            return
+        file.seek(stopped_at)
+        if (gap := file.read(4 * _OGG_PAGE_BYTES).find(_OGG_STREAM_START, 1)) < 0:
+            return
+        container = _open(file, stopped_at + gap)
+
+
+def _open(file: BinaryIO, start: int = 0) -> InputContainer:
+    file.seek(0)
+    options = {"format_whitelist": ",".join(_SUFFIXES_BY_READER), "skip_initial_bytes": str(start)}
+    return av.open(file, "r", container_options=options)
 
 
 def _sound_track(container: InputContainer, name: str) -> av.AudioStream:
@@ -178,7 +184,10 @@ def _sound_track(container: InputContainer, name: str) -> av.AudioStream:
     raise MusiclibError(f"{name} has no sound track.")
 
 
-def _ffmpeg_frames(container: InputContainer, name: str, limits: Limits) -> Iterator[av.AudioFrame]:
+def _ffmpeg_frames(
+    container: InputContainer, name: str, limits: Limits
+) -> Generator[av.AudioFrame, None, int | None]:
+    """The frames. FFmpeg stops where chained Ogg streams change format; this returns that place."""
     stream = _sound_track(container, name)
     if (container.duration or 0) > limits.audio_s * av.time_base:
         # That length may be a guess. Adding up the packets is sure, and far quicker than decoding.
@@ -187,14 +196,19 @@ def _ffmpeg_frames(container: InputContainer, name: str, limits: Limits) -> Iter
             length_s += (packet.duration or 0) * tick_s
             _check_length(length_s, name, limits)
         container.seek(0)
+    position = None
     try:
         for packet in container.demux(stream):
+            position = packet.pos or position
             try:
                 yield from packet.decode()
             except av.FFmpegError:
                 continue
     except av.InvalidDataError:
-        return  # The file was cut short, and what came before stands.
+        pass  # The file was cut short, and what came before stands.
+    except av.PatchWelcomeError:
+        return position
+    return None
 
 
 def _libsndfile_frames(file: BinaryIO, name: str) -> Iterator[av.AudioFrame]:

@@ -65,6 +65,13 @@ def test_mp3s_of_different_kinds_joined_end_to_end(save, samples, rate):
     assert len(decode(b"".join(parts), 16_000)) == pytest.approx(96_000, abs=4_000)
 
 
+@pytest.mark.parametrize(("rate", "channels"), [(44_100, 1), (44_100, 2), (22_050, 1)])
+def test_chained_ogg_streams_that_change_their_format(rate, channels):
+    first = written(tone(44_100), 44_100, format="OGG")
+    second = written(np.tile(tone(rate)[:, None], channels), rate, format="OGG")
+    assert len(decode(first + second + first, 16_000)) == pytest.approx(96_000, abs=1_000)
+
+
 @pytest.mark.parametrize(
     ("kind", "codec"), [("mp3", "libmp3lame"), ("flac", "flac"), ("ogg", "libopus")]
 )
