@@ -41,7 +41,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         "At 0 the path follows the raw curve.",
         width=200,
     )
-    files = st.container(horizontal=True, gap="xsmall", width="content")
+    files = st.container(width="content")
 only, detector, smoothing = link.play.value, link.detector.value, link.smoothing.value
 
 with summary:

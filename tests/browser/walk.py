@@ -241,7 +241,7 @@ class Walk:
 
     def download(self):
         page = self.page
-        if page.get_by_test_id("stDownloadButton").filter(has_text="Audacity labels").count():
+        if "/vocals" in page.url and page.get_by_role("button", name="Download").count():
             self.counts["labels checked"] += 1
             segments = parse_labels(actions.download(page, "CSV")[1].decode(), "labels")
             titles = [f"{s.label}: play from {s.start_s:.1f} s" for s in segments]

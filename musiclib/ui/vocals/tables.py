@@ -37,13 +37,15 @@ def label_downloads(recording: Recording, timeline: Timeline) -> None:
     def button(label: str, suffix: str, *, sections: bool = False) -> None:
         text = labels_text(timeline, suffix, sections=sections, name=recording.name)
         name = stem + " sections" * (sections and suffix != ".cue") + suffix
-        st.download_button(label, text, name, on_click="ignore", icon=":material/download:")
+        st.download_button(label, text, name, on_click="ignore", width="stretch")
 
-    button("CSV", ".csv")
-    button("Audacity labels", ".txt")
-    with st.popover("Sections", icon=":material/download:"):
+    with st.popover("Download", icon=":material/download:"), st.container(gap="xsmall"):
+        st.caption("The sections")
         button("Cue sheet", ".cue")
-        button("As Audacity’s label track", ".txt", sections=True)
+        button("Audacity sections", ".txt", sections=True)
+        st.caption("The segments")
+        button("Audacity labels", ".txt")
+        button("CSV", ".csv")
 
 
 def take_corrections(link: VocalsLink) -> None:
