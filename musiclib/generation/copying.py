@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,11 +94,11 @@ class CopyLimit:
         self.limit = limit
         self._next_intervals = cache(index.next_intervals)
 
-    def forbidden(self, so_far: Ints) -> NDArray[np.bool_]:
+    def forbidden(self, so_far: list[int]) -> NDArray[np.bool_]:
         """For each MIDI pitch, whether playing it next would make a longer copied run."""
         forbidden = np.zeros(PITCHES, bool)
         if len(so_far) >= self.limit:
-            steps = tuple(np.diff(so_far[-self.limit :]).tolist())
+            steps = tuple(after - before for before, after in pairwise(so_far[-self.limit :]))
             pitches = so_far[-1] + self._next_intervals(steps)
             forbidden[pitches[(pitches >= 0) & (pitches < PITCHES)]] = True
         return forbidden

@@ -69,6 +69,11 @@ class Events:
         """The pitches of the notes."""
         return self.symbol[self.notes]
 
+    @cached_property
+    def note_onsets(self) -> Ints:
+        """When the notes start."""
+        return self.onset[self.notes]
+
     def index_at(self, time: ArrayLike) -> Ints:
         """The events that are under way at these times."""
         return self.onset.searchsorted(time, side="right") - 1

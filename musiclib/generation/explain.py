@@ -113,16 +113,16 @@ def explain(tune: Tune, column: int) -> Explanation:
     sampler, events = tune.sampler, tune.events
     draft = Draft.of(Events(events.symbol[:column], events.length[:column]))
     symbol, length = int(events.symbol[column]), int(events.length[column])
-    line = sampler.next_line(draft, length)
-    own_rhythms, rhythms = sampler.model_rhythms(line), sampler.rhythm_probabilities(draft)
+    line, own = sampler.predictor.pitches(draft, length)
+    own_rhythms, rhythms = sampler.predictor.rhythms(line), sampler.rhythm_probabilities(draft)
     lengths = _candidates(own_rhythms, rhythms, int(events.rhythm[column]), _rhythm_name)
     symbols = []
     if symbol != REST:
-        own, drawn = sampler.model_symbols(line), sampler.symbol_probabilities(draft, length)
+        drawn = sampler.symbol_probabilities(draft, length)
         symbols = _candidates(dict(enumerate(own)), dict(enumerate(drawn)), symbol, tune.name_of)
     line = replace(line, symbol=np.append(line.symbol[:-1], symbol))
     reasons = sampler.fitted.model.explain(
-        line, order=tune.recipe.order, alphabet=sampler.alphabet(line)
+        line, order=tune.recipe.order, alphabet=sampler.predictor.alphabet(line)
     )
     unseen = column + 1 - len(line)
     orders = [
@@ -174,10 +174,10 @@ def _origin(
     grid, goal = sampler.plan.grid, sampler.plan.goals.get(now)
     has_one_length = len(sampler.rhythm_probabilities(draft)) == 1
     about_length = " The rules left only this length." * has_one_length
-    if repeat := sampler.repeat_at(now):
+    if repeat := sampler.plan.repeat_at(now):
         bar = (now - repeat.lag - grid.pickup) // grid.bar + 1
         source = f"bar {bar}" if bar else "the pickup"
-        if symbol in (REST, sampler.repeated_pitch(draft, now)):
+        if symbol in (REST, sampler.forced_pitch(draft)):
             how = ", moved along the scale" if repeat.steps and symbol != REST else ""
             return "forced", f"The form brings it back from {source}{how}."
         about_length = f" The form brings back the rhythm of {source}."
@@ -192,7 +192,7 @@ def _origin(
     if goal and goal.pitch == symbol:
         role = _ROLES.get(goal.role, f"the {goal.role}")
         return "steered", f"The plan favoured this pitch as {role}." + about_length
-    favourite = int(sampler.model_symbols(sampler.next_line(draft, length)).argmax())
+    favourite = int(sampler.predictor.pitches(draft, length).probabilities.argmax())
     if sampler.would_copy(draft)[favourite]:
         ruled_out = f"The copy limit ruled out {tune.name_of(favourite)}, the model’s favourite."
         return "steered", ruled_out + about_length

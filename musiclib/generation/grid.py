@@ -1,10 +1,10 @@
 """The metrical grid: the bars that a tune must fill. Times are in ticks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from musiclib.models.line import LONGEST_TICKS, Line, to_ticks
 from musiclib.score.theory import Key, Meter, Mode
@@ -48,14 +48,15 @@ class Grid:
         """C major or A minor, in which the models work."""
         return Key(0, self.mode)
 
-    def line(self, symbols: ArrayLike, onsets: ArrayLike, end: int) -> Line:
+    def line(self, symbols: Iterable[int], onsets: Iterable[int], end: int) -> Line:
         """Events as the models see them, placed in these bars."""
-        onset = np.array(onsets, np.int64)
+        edges = np.array([*onsets, end], np.int64)
+        onset = edges[:-1]
         bar, position = np.divmod(onset + self.missing, self.bar)
         return Line(
             np.array(symbols, np.int64),
             onset,
-            np.minimum(np.append(onset[1:], end) - onset, LONGEST_TICKS),
+            np.minimum(edges[1:] - onset, LONGEST_TICKS),
             position,
             bar - (self.missing > 0),
             np.full(len(onset), self.bar),

@@ -216,7 +216,7 @@ def _pauses(old: Events, start: int, grid: Grid) -> tuple[tuple[int, int], ...]:
     """The long notes that end the old phrases, so that the new ones breathe in the same places."""
     if not len(old.notes):
         return ()
-    onset, length = old.onset[old.notes], old.length[old.notes]
+    onset, length = old.note_onsets, old.length[old.notes]
     is_long = length >= max(2 * np.median(length), grid.beat)
     ends_two_bars = (onset + length) % (2 * grid.bar) == 0
     kept = (onset > start) & is_long & ends_two_bars
@@ -260,7 +260,7 @@ def _log_probability(sampler: Sampler, draft: Events, after: Events) -> float:
     line = sampler.plan.grid.line(symbols, onsets, int(onsets[-1] + after.length[count - 1]))
     alphabet = np.union1d(sampler.fitted.symbols, line.note_symbols)
     rows = sampler.fitted.model.predict_symbols(
-        line, order=sampler.order, alphabet=alphabet, first=len(draft)
+        line, order=sampler.predictor.order, alphabet=alphabet, first=len(draft)
     )
     pitches = alphabet.searchsorted(after.pitches[:_FOLLOWING_NOTES])
     return float(np.log(rows[np.arange(len(rows)), pitches]).sum())

@@ -107,7 +107,7 @@ def test_a_seed_gives_one_tune_however_high_the_order_that_was_fitted(repertoire
 
 def test_the_explanation_gives_the_probability_that_surprise_measures(repertoire, name):
     tune = compose(repertoire, Recipe(name, bars=2))
-    alphabet = tune.sampler.alphabet(tune.line[:4])
+    alphabet = tune.sampler.predictor.alphabet(tune.line[:4])
     surprise = pitch_surprise(tune.sampler.fitted.model, tune.line[:4], order=4, alphabet=alphabet)
     [chosen] = (each for each in explain(tune, 3).symbols if each.chosen)
     assert chosen.model_probability == pytest.approx(surprise.probability[-1], abs=1e-4)

@@ -92,7 +92,7 @@ def name_phrases(events: Events, starts: list[int], bar: int) -> list[str]:
 
 def _agreement(events: Events, early: tuple[int, int], late: tuple[int, int], bar: int) -> float:
     """The share of the longer phrase's notes that the other has, with their beats lined up."""
-    onsets, pitches = events.onset[events.notes], events.pitches
+    onsets, pitches = events.note_onsets, events.pitches
     first, second = (slice(*onsets.searchsorted(span)) for span in (early, late))
     codes = 128 * onsets + pitches
     step = max(bar // 2, 1)

@@ -1,6 +1,8 @@
 """The plan of a tune: what repeats, where its phrases end, and the notes that it must arrive at."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -100,6 +102,15 @@ class Plan:
         """Whether it has phrases, and so follows its guide bar by bar."""
         return bool(self.phrase_starts)
 
+    @cached_property
+    def _repeat_starts(self) -> list[int]:
+        return [each.start for each in self.repeats]
+
+    def repeat_at(self, time: int) -> Repeat | None:
+        """The repeat that is under way at a time."""
+        at = bisect_right(self._repeat_starts, time) - 1
+        return self.repeats[at] if at >= 0 and time < self.repeats[at].stop else None
+
     def holding(self, start: int, stop: int) -> "Plan":
         """The plan with one note from ``start`` to ``stop``, in place of what it had there."""
         before = [replace(each, stop=min(each.stop, start)) for each in self.repeats]
@@ -180,7 +191,7 @@ def _phrase_starts(events: Events, grid: Grid, repeats: list[Repeat]) -> Ints:
     long = [each for each in repeats if each.steps == 0 and each.stop - each.start >= 2 * grid.bar]
     hints = [(each.start - lag) / grid.bar for each in long for lag in (0, each.lag)]
     hints = [each for each in hints if each % 1 == 0]
-    onset_bars = events.onset[events.notes] / grid.bar
+    onset_bars = events.note_onsets / grid.bar
     return np.array(phrase_starts(onset_bars, events.end / grid.bar, usual, hints=hints))
 
 
@@ -196,5 +207,5 @@ def _joins(events: Events, repeats: list[Repeat]) -> Ints:
     """
     pitched = [each for each in repeats if each.steps is not None]
     times = {each.start for each in pitched} & {each.stop for each in pitched}
-    after = events.onset[events.notes].searchsorted(sorted(times))
+    after = events.note_onsets.searchsorted(sorted(times))
     return events.notes.take(np.concatenate([after - 1, after]), mode="clip")

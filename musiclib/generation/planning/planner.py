@@ -106,7 +106,7 @@ def _repeats_in(gap: Gap, guide: Guide, events: Events) -> list[Repeat]:
     repeats = []
     for each in find_repeats(guide if has_given else replace(guide, events=events), gap.grid):
         each = replace(each, start=max(each.start, gap.start), stop=min(each.stop, stop))
-        sources = gap.before.onset[gap.before.notes]
+        sources = gap.before.note_onsets
         is_silent = each.stop - each.lag <= gap.start and not np.any(
             (each.start - each.lag <= sources) & (sources < each.stop - each.lag)
         )

@@ -108,12 +108,12 @@ class Template:
     def _last_notes(self) -> np.ndarray:
         """For each bar, the last note to start before its end, counted among the notes."""
         ends = self.grid.bar * np.arange(1, self.grid.bars + 1)
-        return self.events.onset[self.events.notes].searchsorted(ends) - 1
+        return self.events.note_onsets.searchsorted(ends) - 1
 
     @cached_property
     def pauses(self) -> Floats:
         """After 0, 1, 2… bars, the time that the last note has had, in doublings of the usual."""
-        onsets = self.events.onset[self.events.notes]
+        onsets = self.events.note_onsets
         ends = self.grid.bar * np.arange(1, self.grid.bars + 1)
         usual = np.median(np.diff(onsets, append=self.grid.end))
         pauses = np.log2(np.clip((ends - onsets[self._last_notes]) / usual, 0.25, 4))

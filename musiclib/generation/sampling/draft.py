@@ -8,8 +8,6 @@ import numpy as np
 from musiclib.generation.events import Events
 from musiclib.score.image.columns import REST
 
-UNCHOSEN = 0  # stands for the last symbol, before it is drawn
-
 
 @dataclass
 class Draft:
@@ -43,6 +41,11 @@ class Draft:
         """The symbol at an earlier time, and how long it then has left."""
         at = bisect_right(self.onsets, time)
         return self.symbols[at - 1], (self.onsets[at] if at < len(self.onsets) else self.end) - time
+
+    @property
+    def last_pitch(self) -> int | None:
+        """The pitch of the last note, if there is one."""
+        return next((each for each in reversed(self.symbols) if each != REST), None)
 
     def recent_notes(self, count: int) -> list[int]:
         """The indices of the last notes, up to ``count`` of them."""

@@ -79,7 +79,7 @@ class PitchChain:
     def _weights_by_bar(self, guide: Events, example: Ints, grid: Grid) -> Floats:
         """Weights (bars + 1, pitches) that also follow the guide's contour and implied harmony."""
         whole = _smoothed_usage(example)
-        bar = (guide.onset[guide.notes] + grid.missing) // grid.bar
+        bar = (guide.note_onsets + grid.missing) // grid.bar
         own = np.zeros((grid.bars + 1, PITCHES))
         np.add.at(own, (bar, guide.pitches), np.sqrt(guide.length[guide.notes]))
         nearby = _normalized(own @ np.exp(-((_DISTANCE / 3) ** 2)) * np.sqrt(whole))
@@ -100,7 +100,7 @@ class PitchRules:
         self._within_a_leap = chain.widest_leap >= _DISTANCE
         self.is_playable = (sounding >= 0) & (sounding < PITCHES)
         self._weights = np.atleast_2d(chain.weights_for(plan)) * self.is_playable
-        self._in_range = self._weights.max(axis=0) > _OUTSIDE
+        self.is_in_range = self._weights.max(axis=0) > _OUTSIDE
         self._step = _normalized(chain.transitions * self._weights.mean(axis=0)) + 1e-9
         self.message = cache(self._message)
 
@@ -109,10 +109,6 @@ class PitchRules:
         bar = (onset + self._grid.missing) // self._grid.bar
         weights = self._weights[min(bar, len(self._weights) - 1)]
         return weights.copy() if last is None else weights * self._within_a_leap[last]
-
-    def in_range(self, pitch: int) -> bool:
-        """Whether the tune may have this pitch in some bar."""
-        return bool(self._in_range[pitch])
 
     def _message(self, goal: Goal, notes: int) -> Floats:
         """Each pitch's probability of meeting the goal, this many notes later."""
