@@ -24,9 +24,9 @@ from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampling.sampler import Sampler
 from musiclib.generation.sampling.search import fill
 from musiclib.generation.tune import Tune
-from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c
 from musiclib.models.registry import DEFAULT_MODEL
+from musiclib.progress import Progress, reporting
 from musiclib.score.io.pieces import Music
 from musiclib.score.model import Score
 from musiclib.score.phrases import phrase_bars

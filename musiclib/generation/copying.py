@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.models.jobs import with_checkpoints
 from musiclib.models.line import PITCHES
+from musiclib.progress import with_checkpoints
 from musiclib.score.model import Ints
 
 COPIED_RUN_NOTES = 10  # shorter runs are common between unrelated tunes of one style

@@ -14,10 +14,10 @@ from musiclib.generation.compose import compose
 from musiclib.generation.copying import copied_share
 from musiclib.generation.recipe import DEFAULT_BARS, Recipe
 from musiclib.generation.repertoire import Repertoire
-from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import to_ticks
 from musiclib.models.registry import model_info
 from musiclib.models.surprise import pitch_surprise
+from musiclib.progress import Progress, reporting
 from musiclib.score.io.pieces import Music
 from musiclib.score.model import Floats
 
@@ -121,7 +121,7 @@ def _curve(
     step: Callable[[], None],
 ) -> OrderCurve:
     """The mean over these (training, test) pieces. ``step`` is called after each order."""
-    lines = everything.melody_lines
+    lines = everything.lines
     alphabet = np.unique(np.concatenate([each.note_symbols for each in lines]))
     lengths = np.concatenate([each.length for each in lines])
     bar = to_ticks(everything.usual_meter.bar_quarters)

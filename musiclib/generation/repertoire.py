@@ -10,12 +10,11 @@ from musiclib.generation.copying import RunIndex
 from musiclib.generation.planning.templates import Template
 from musiclib.generation.sampling.pitch import PitchChain
 from musiclib.generation.sampling.rhythm import LengthChain
-from musiclib.models.jobs import Memo, with_checkpoints
-from musiclib.models.line import Line, line_in_c
+from musiclib.models.line import Line
 from musiclib.models.protocol import MelodyModel
-from musiclib.models.registry import MAX_ORDER, check_order, model_info
-from musiclib.score.io.pieces import Music, as_pieces
-from musiclib.score.melody import melody
+from musiclib.models.registry import model_info
+from musiclib.models.style import Style
+from musiclib.progress import with_checkpoints
 from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key, Meter, Mode
 
@@ -35,18 +34,10 @@ class FittedModel:
     mean_length: float
 
 
-class Repertoire:
-    """Pieces to learn from. Keep one to compose many tunes without counting again.
+class Repertoire(Style):
+    """A ``Style`` to compose in. Keep one to compose many tunes without counting again.
 
     Threads may share it, and a job that is stopped leaves it usable.
-
-    Parameters
-    ----------
-    scores : Score, path, or iterable of them
-    max_order : int
-        The highest order that a tune may ask for. A lower one takes less time and memory.
-    part : int, optional
-        Learn only this part, counted from 0. Pieces without it are left out.
 
     Examples
     --------
@@ -54,13 +45,6 @@ class Repertoire:
     >>> str(Repertoire(builtin_set("jigs")).usual_meter)
     '6/8'
     """
-
-    def __init__(self, scores: Music, *, max_order: int = MAX_ORDER, part: int | None = None):
-        self.max_order, self.part = check_order(max_order), part
-        self.scores = as_pieces(scores, part=part)
-        if not self.scores:
-            raise MusiclibError("There is no music to learn from; give at least one piece.")
-        self._memo = Memo()
 
     @property
     def _modes(self) -> Counter[Mode]:
@@ -102,18 +86,6 @@ class Repertoire:
         )
 
     @property
-    def melodies(self) -> list[Score]:
-        """Each piece's melody."""
-        melodies = (melody(each, part=self.part) for each in with_checkpoints(self.scores))
-        return self._memo.get("melodies", lambda: list(melodies))
-
-    @property
-    def melody_lines(self) -> list[Line]:
-        """The melodies as the models learn them: in C, with their pickups."""
-        lines = (line_in_c(Line.of_melody(each)) for each in with_checkpoints(self.melodies))
-        return self._memo.get("melody lines", lambda: list(lines))
-
-    @property
     def melody_runs(self) -> RunIndex:
         """The melodies, for finding what a tune copies."""
         voices = enumerate(each.pitch for each in self.melodies)
@@ -124,7 +96,7 @@ class Repertoire:
         """The melodies as shapes for new tunes."""
 
         def work() -> list[Template]:
-            pieces = enumerate(zip(self.melodies, self.melody_lines, strict=True))
+            pieces = enumerate(zip(self.melodies, self.lines, strict=True))
             return [Template.of(number, *each) for number, each in with_checkpoints(pieces)]
 
         return self._memo.get("templates", work)
@@ -132,12 +104,12 @@ class Repertoire:
     @property
     def pitch_chain(self) -> PitchChain:
         """Which pitches follow which."""
-        return self._memo.get("pitch chain", lambda: PitchChain(self.melody_lines))
+        return self._memo.get("pitch chain", lambda: PitchChain(self.lines))
 
     def length_chain(self, bar: int, beat: int) -> LengthChain:
         """Which lengths start where, in a meter whose bar and beat last so many ticks."""
         return self._memo.get(
-            ("length chain", bar, beat), lambda: LengthChain(self.melody_lines, bar, beat)
+            ("length chain", bar, beat), lambda: LengthChain(self.lines, bar, beat)
         )
 
     def fitted(self, model: str) -> FittedModel:
@@ -145,7 +117,7 @@ class Repertoire:
         return self._memo.get(("model", model), lambda: self._fit(model))
 
     def _fit(self, model: str) -> FittedModel:
-        lines = self.melody_lines
+        lines = self.lines
         if model == UNAIDED_MODEL:  # Its tunes start on a downbeat.
             lines = [each.without_pickup() for each in lines]
         return FittedModel(

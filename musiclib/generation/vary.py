@@ -18,9 +18,9 @@ from musiclib.generation.recipe import DEFAULT_ORDER, DEFAULT_SEED, MAX_BARS, Re
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampling.sampler import Sampler
 from musiclib.generation.sampling.search import fill
-from musiclib.models.jobs import Progress, reporting
 from musiclib.models.line import TICKS_PER_QUARTER, shift_to_c, to_ticks
 from musiclib.models.registry import DEFAULT_MODEL
+from musiclib.progress import Progress, reporting
 from musiclib.score.melody import melody
 from musiclib.score.model import EPSILON_QUARTERS, Score
 from musiclib.score.theory import Key, Meter

@@ -9,7 +9,7 @@ from musiclib.files import StrPath, check_output, replace_file
 from musiclib.models.line import COMMON_RHYTHMS, PITCHES, Line, line_in_c
 from musiclib.models.memo import Memo
 from musiclib.models.protocol import MelodyModel
-from musiclib.models.registry import MAX_ORDER, MEMORIES, Memory, model_info
+from musiclib.models.registry import MAX_ORDER, MEMORIES, Memory, check_order, model_info
 from musiclib.progress import with_checkpoints
 from musiclib.score.io.pieces import Music, as_items, as_pieces
 from musiclib.score.io.style_file import SUFFIX, is_style_name, style_bytes
@@ -41,6 +41,8 @@ class Style:
     ----------
     music : Score, path, or iterable of them
         A path is a score, a folder, a zip or a saved style.
+    max_order : int
+        The highest order that may be asked for. A lower one takes less time and memory.
     part : int, optional
         Learn this part, counted from 0, and not the melody. Pieces without it are left out.
 
@@ -55,8 +57,9 @@ class Style:
     120
     """
 
-    def __init__(self, music: Music, *, part: int | None = None):
-        self.scores, self._part = as_pieces(music, part=part), part
+    def __init__(self, music: Music, *, max_order: int = MAX_ORDER, part: int | None = None):
+        self.max_order, self.part = check_order(max_order), part
+        self.scores = as_pieces(music, part=part)
         if not self.scores:
             raise MusiclibError("There is no music to learn from; give at least one piece.")
         self._memo = Memo()
@@ -64,7 +67,7 @@ class Style:
     @property
     def melodies(self) -> list[Score]:
         """Each piece's melody."""
-        found = (melody(each, part=self._part) for each in with_checkpoints(self.scores))
+        found = (melody(each, part=self.part) for each in with_checkpoints(self.scores))
         return self._memo.get("melodies", lambda: list(found))
 
     @property
@@ -100,7 +103,7 @@ class Style:
         info = model_info(name, melody_only=True)
         if memory not in MEMORIES:
             raise MusiclibError("The memory must be long, short or both.")
-        fitted = self._memo.get(info, lambda: info.load().fit(self.lines, max_order=MAX_ORDER))
+        fitted = self._memo.get(info, lambda: info.load().fit(self.lines, max_order=self.max_order))
         return fitted.with_memory(memory)
 
 

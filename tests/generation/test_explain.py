@@ -1,3 +1,6 @@
+from collections import Counter
+
+import numpy as np
 import pytest
 
 from musiclib.errors import MusiclibError
@@ -5,6 +8,7 @@ from musiclib.generation.compose import compose
 from musiclib.generation.explain import explain
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
+from musiclib.generation.sampling.draft import Draft
 from musiclib.generation.typed import parse_notes
 from musiclib.score.model import Score
 from musiclib.score.theory import Key
@@ -38,6 +42,16 @@ def test_the_probabilities_shown_are_those_drawn_with(chorales):
     likeliest = firsts[0].lengths[0]
     drawn = sum(why.name.endswith(f":{likeliest.name}") for why in firsts) / len(firsts)
     assert drawn == pytest.approx(likeliest.drawn_probability, abs=0.1)
+
+
+def test_the_guides_length_is_drawn_as_often_as_is_shown(chorales):
+    tune, random = compose(chorales, Recipe(temperature=3)), np.random.default_rng(0)
+    sampler = tune.sampler
+    drafts = (Draft.of(tune.events.between(0, onset)) for onset in tune.events.onset[1:])
+    draft = min(drafts, key=lambda each: max(sampler.rhythm_probabilities(each).values()))
+    drawn = Counter(sampler.draw_rhythm(draft, random) for _ in range(600))
+    for code, probability in sampler.rhythm_probabilities(draft).items():
+        assert drawn[code] / 600 == pytest.approx(probability, abs=0.05)
 
 
 @pytest.mark.parametrize("column", [-1, 0, 10_000])

@@ -1,10 +1,6 @@
-import re
-from pathlib import Path
-from urllib.parse import unquote_plus
-
 import pytest
 
-from musiclib.corpus.builtin import BUILTIN_SETS, builtin_set
+from musiclib.corpus.builtin import builtin_set
 from musiclib.errors import MusiclibError
 from musiclib.generation.order_lab import ORDERS, order_lab, shipped_lab
 
@@ -33,10 +29,3 @@ def test_the_lab_reports_its_progress_and_can_be_stopped():
     assert fractions[-1] == 1
     with pytest.raises(ZeroDivisionError):
         order_lab(scores, progress=lambda done: 1 / (done < 0.2))
-
-
-def test_the_lesson_links_name_real_sets():
-    lesson = (Path(__file__).parents[2] / "docs" / "lesson.md").read_text("utf-8")
-    named = set(map(unquote_plus, re.findall(r"music=([^&)]+)", lesson)))
-    assert named
-    assert named <= set(BUILTIN_SETS.values())

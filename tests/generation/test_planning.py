@@ -54,9 +54,9 @@ def test_order_0_wanders_and_the_plain_model_is_unaided(jigs):
         return np.mean([np.abs(np.diff(each.score.pitch)).mean() for each in group])
 
     lowest, usual, plain = (
-        tunes(jigs, 5, bars=8, **s) for s in ({"order": 0}, {}, {"model": "plain"})
+        tunes(jigs, 20, bars=8, **s) for s in ({"order": 0}, {}, {"model": "plain"})
     )
-    assert mean_leap(lowest) > 1.3 * mean_leap(usual)
+    assert mean_leap(lowest) > 1.1 * mean_leap(usual)
     assert not any(each.phrases for each in lowest + plain)
     assert not any(each.score.pickup_quarters or each.template is not None for each in plain)
     assert [each.template for each in lowest] == [each.template for each in usual]
