@@ -8,7 +8,17 @@ from musiclib.ui.server.sessions import lifespan
 from musiclib.ui.server.uploads import SpoolUploads
 from musiclib.ui.site import run_page
 
-PAGES = ("home", "score", "generate", "compose", "harmony", "vocals", "library", "evidence")
+PAGES = (
+    "home",
+    "score",
+    "generate",
+    "compose",
+    "harmony",
+    "vocals",
+    "library",
+    "lesson",
+    "evidence",
+)
 
 
 def show_app() -> None:

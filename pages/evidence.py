@@ -7,11 +7,10 @@ from musiclib.ui.page import open_page
 
 link = open_page(
     "Evidence",
-    "How well does it work? Each answer is measured beside another tool or a simple baseline, "
-    "which sometimes wins.",
+    "Each answer is measured beside another tool or a simple baseline, which sometimes wins.",
     EvidenceLink,
 )
-widgets.selectbox(link.topic, "Topic", width=420)
-for benchmark in read_results(link.topic.value):
-    for comparison in benchmark.figures:
-        show_comparison(comparison, benchmark)
+with widgets.open_tab(link.topic):
+    for benchmark in read_results(link.topic.value):
+        for comparison in benchmark.figures:
+            show_comparison(comparison, benchmark)
