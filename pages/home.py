@@ -5,41 +5,47 @@ import streamlit as st
 from musiclib.corpus.builtin import builtin_piece
 from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.ui.music import score_player
-from musiclib.ui.page import open_page
+from musiclib.ui.page import on_phone, open_page
 from musiclib.ui.state.parameters import Link
 
-IDEAS = {
+CARDS = {
     "Songs as images": (
-        "See a score as a picture, then let a Markov model paint a new one. How much should it "
-        "remember?",
+        "A Markov model paints a new tune. How much should it remember?",
         {
+            "generate": "Hear a new tune",
             "score": "Picture a score",
-            "generate": "Write a new tune",
-            "compose": "Draw your own, and harmonize it",
+            "compose": "Draw your own tune",
         },
     ),
-    "Music as words": (
-        "Treat each beat as a word, and word2vec finds the circle of fifths. What else does it "
-        "really learn?",
-        {"harmony": "Explore harmony", "library": "Find scores to learn from"},
+    "Chords as words": (
+        "Word2vec finds the circle of fifths. What has it really learned?",
+        {"harmony": "Explore chords and keys"},
     ),
     "Vocal or instrumental": (
-        "Upload a song to see where the singing is, and how instrumental it is. Can you fool it?",
-        {"vocals": "Find the vocals", "evidence": "Check our figures"},
+        "A small network finds the singing in a recording. Can you fool it?",
+        {"vocals": "Find the vocals"},
+    ),
+    "Go further": (
+        "Work through the ideas, or test them on other music.",
+        {
+            "lesson": "Take the lesson",
+            "evidence": "See how well it works",
+            "library": "Find more scores",
+        },
     ),
 }
 
 open_page(
     "Musiclib",
-    "See, hear and question three ideas from music computing. The picture below is a piece by "
-    "Mozart, with pitch running up and time running across. Press play, then pick an idea.",
+    "See, hear and question three ideas from music computing. This picture is the start of a "
+    "Mozart sonata. Press play.",
     Link,
 )
 score_player(builtin_piece("Mozart: Sonata K. 545, opening"), key="home", polyphonic=True)
 
-for column, (idea, (text, links)) in zip(st.columns(3, border=True), IDEAS.items(), strict=True):
-    column.markdown(f"**{idea}**  \n{text}")
-    with column.container(gap=None):
+for column, (title, (text, links)) in zip(st.columns(4, border=True), CARDS.items(), strict=True):
+    column.markdown(f"**{title}**  \n{text}")
+    with column.container(gap="small" if on_phone() else None):  # A finger needs more room.
         for page, label in links.items():
             st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
