@@ -19,7 +19,9 @@ def test_a_short_random_walk(browser, server):
 def test_each_page_opens_as_the_first_request_on_a_phone_and_asks_no_other_host(visit, name):
     with serve() as fresh:
         page = visit("/" + name.lower().removeprefix("home"), url=fresh.url, phone=True)
-        expect(page.locator(".picture, .js-plotly-plot").first).to_be_visible()
+        expect(
+            page.locator(".picture, .js-plotly-plot, .comparison, .st-key-addresses").first
+        ).to_be_visible()
         main = page.get_by_test_id("stMain")
         assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
         assert page.locator("link[rel~=icon]").get_attribute("href").startswith("data:image/svg")

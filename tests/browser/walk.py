@@ -23,7 +23,17 @@ from musiclib.vocals.labels import parse_labels
 from tests.browser import actions
 from tests.browser.actions import abc, close_menu, file, relay_to
 
-PAGES = ("Home", "Score", "Generate", "Compose", "Harmony", "Vocals", "Library", "Evidence")
+PAGES = (
+    "Home",
+    "Score",
+    "Generate",
+    "Compose",
+    "Harmony",
+    "Vocals",
+    "Library",
+    "Lesson",
+    "Evidence",
+)
 # Each action, and how likely it is.
 ACTIONS = {"touch": 12, "change_page": 3, "history": 2, "upload": 2, "share": 2, "download": 2}
 ACTIONS |= {"look_elsewhere": 2, "cut_network": 0.3}

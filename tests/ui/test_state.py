@@ -10,12 +10,13 @@ from musiclib import Key, MusiclibError, Score
 from musiclib.ui.evidence import EvidenceLink
 from musiclib.ui.generate.link import GenerateLink
 from musiclib.ui.harmony.link import HarmonyLink
+from musiclib.ui.lesson import LessonLink
 from musiclib.ui.score import ScoreLink
 from musiclib.ui.search import LibraryLink
 from musiclib.ui.state.visitor import Visitor
 from musiclib.ui.vocals.link import VocalsLink
 
-LINKS = [ScoreLink, GenerateLink, HarmonyLink, VocalsLink, LibraryLink, EvidenceLink]
+LINKS = [ScoreLink, GenerateLink, HarmonyLink, VocalsLink, LibraryLink, LessonLink, EvidenceLink]
 TEXTS = st.text(max_size=12) | st.sampled_from(
     [
         *("3", "-1", "0.5", "1e9", "nan", "inf", "true", "FALSE", "", "C", "plain", "Train"),
