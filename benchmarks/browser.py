@@ -1,6 +1,7 @@
 """Running the app on loopback and using it in Chromium, for benchmarks and browser tests."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,8 +10,12 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from playwright.sync_api import Browser, BrowserContext, Page, expect, sync_playwright
+
+from benchmarks.controls import PATIENCE_S, Answer
+from musiclib.limits import MEGABYTE
 
 CHROMIUM = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -22,7 +27,7 @@ PHONE = {
     "has_touch": True,
     "user_agent": "Mozilla/5.0 (Linux; Android 14) Chrome/140.0 Mobile Safari/537.36",
 }
-PATIENCE_MS = 40_000
+PATIENCE_MS = 1000 * PATIENCE_S
 
 CHROMIUM_OPTIONS = [
     "--disable-background-networking",
@@ -33,24 +38,6 @@ CHROMIUM_OPTIONS = [
 _IS_SETTLED = """() => document.querySelector('h1')
     && document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
-# Everything that a control can change: charts, pictures, segments, sounds and the library's list.
-SHOWN = """JSON.stringify([
-    [...document.querySelectorAll('.js-plotly-plot')].filter(each => each.offsetParent)
-        .map(each => each.data),
-    [...document.querySelectorAll('[class*="st-key-player-"] *')].map(each => each.src
-        ?? each.shadowRoot?.querySelector('img')?.src).filter(Boolean),
-    [...document.querySelectorAll('[data-testid="stCheckbox"]')].map(each => each.textContent),
-].flat())"""
-IS_ANSWERED = f"""before => document.querySelector('[data-test-script-state="notRunning"]')
-    && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
-    && [...document.querySelectorAll('audio')].every(audio => audio.readyState > 0)
-    && ![before, '[]'].includes({SHOWN})"""
-_NOTE_NEXT_RUN = """() => {
-    window.hasRun = false;
-    new MutationObserver((_, observer) => { window.hasRun = true; observer.disconnect() })
-        .observe(document.querySelector('[data-test-script-state]'),
-            { attributeFilter: ['data-test-script-state'] });
-}"""
 _PEAK = """async audio => {
     const file = await (await fetch(audio.src)).arrayBuffer();
     const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(file);
@@ -65,15 +52,23 @@ class Server:
     url: str
     pid: int
 
+    def peak_mb(self) -> float:
+        """The most resident memory that it has had, as Linux records it."""
+        (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
+        return int(kilobytes) * 1024 / MEGABYTE
+
 
 @contextmanager
-def serve(*, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
-    """Run ``musiclib app`` on a free loopback port."""
+def serve(
+    *, environment: Mapping[str, str] | None = None, script: Path | None = None
+) -> Iterator[Server]:
+    """Run ``musiclib app``, or ``streamlit run`` with a ``script``, on a free loopback port."""
+    command = ["streamlit", "run", str(script)] if script else ["musiclib", "app"]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["--server.headless=true", "--server.address=127.0.0.1", f"--server.port={port}"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "musiclib", "app", *options],
+        [sys.executable, "-m", *command, *options],
         env={**os.environ, **(environment or {})},
         stdout=subprocess.DEVNULL,
     )
@@ -117,20 +112,25 @@ def open_page(on: BrowserContext, url: str) -> Page:
 
 
 def settle(page: Page) -> None:
-    """Wait for the rerun that the last action began. For timings, see ``answer_seconds``."""
+    """Wait for the rerun that the last action began. For timings, see ``time_answer``."""
     for _ in range(2):
         page.wait_for_timeout(250)
         page.wait_for_function(_IS_SETTLED)
 
 
-def answer_seconds(page: Page, action: Callable[[], object]) -> float:
-    """From an action until the page shows a new result, has finished, and can play its sound."""
+def time_answer(page: Page, action: Callable[[], object]) -> Answer:
+    """Time an action that makes the page run again. ``stopwatch.js`` says when it is answered."""
     settle(page)
-    page.evaluate(_NOTE_NEXT_RUN)
-    before, start = page.evaluate(SHOWN), time.perf_counter()
+    page.evaluate(Path(__file__).with_name("stopwatch.js").read_text("utf-8"), PATIENCE_MS)
     action()
-    page.wait_for_function(f"before => window.hasRun && ({IS_ANSWERED})(before)", arg=before)
-    return time.perf_counter() - start
+    if not (seconds := page.evaluate("window.answer")):
+        raise TimeoutError(f"{page.url} gave no answer in {PATIENCE_S} s.")
+    return Answer(*seconds)
+
+
+def answer_seconds(page: Page, action: Callable[[], object]) -> float:
+    """From an action until the page shows its result, and can play its sound."""
+    return time_answer(page, action).playable_s
 
 
 def loudness(page: Page, index: int = 0) -> float:

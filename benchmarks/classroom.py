@@ -1,169 +1,176 @@
-"""Thirty visitors in Chromium on one server, for ten minutes."""
+"""A class of thirty on one server.
 
-import asyncio
+For a shorter trial, which is not saved: ``python -m benchmarks.classroom --minutes 2``.
+"""
+
 import random
 import tempfile
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
+from threading import Barrier
 
+import click
 import numpy as np
 import psutil
-from playwright.async_api import Browser, Page, async_playwright
-from playwright.async_api import TimeoutError as NoAnswerError
 
-from benchmarks.browser import CHROMIUM, CHROMIUM_OPTIONS, IS_ANSWERED, SHOWN, Server, serve
+from benchmarks.browser import serve
+from benchmarks.browser_tab import browser_tab
+from benchmarks.controls import PATIENCE_S, TRAIN, Answer, Control, Tab, tours
+from benchmarks.report import section
 from benchmarks.vocals_speed import four_minute_song
-from musiclib.corpus.builtin import BUILTIN_SETS
-from musiclib.evidence import Figure, Row
-from musiclib.limits import MEGABYTE
+from benchmarks.websocket_tab import websocket_tab
+from musiclib.evidence import Benchmark, Column, Comparison, Entry
 from training.outside_data import data_folder
 
-STUDENTS = 30
-MINUTES = 10
+STUDENTS, BROWSERS, MINUTES = 30, 2, 10
 
-_UPLOAD_EVERY_S = 60
+_THINKING_S = (7, 13)  # from the start of one action to that of the next
+_UPLOADING_S = (60, 60)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A visitor's first link, what they go on to do, and the range of seconds between actions."""
+
+    link: str
+    controls: Iterable[Control]
+    pause_s: tuple[float, float]
+    in_browser: bool = False
 
 
 @dataclass
-class Lesson:
+class Record:
     """What is measured while the class is at work."""
 
-    end: float
-    order_s: list[float] = field(default_factory=list)
-    upload_s: list[float] = field(default_factory=list)
-    memory_mb: list[float] = field(default_factory=list)
-    errors: int = 0
+    answers: list[tuple[Plan, Control, Answer]] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    peak_mb: float = 0
+    cpu_share: float = 0  # of one core
 
-    async def ask(
-        self, page: Page, action: Callable[[], Awaitable[object]], times: list[float]
-    ) -> None:
-        before, start = await page.evaluate(SHOWN), time.monotonic()
+    def use(self, tab: Tab, plan: Plan, control: Control) -> None:
         try:
-            await action()
-            await page.wait_for_function(IS_ANSWERED, arg=before, polling=100)
-        except NoAnswerError:
-            self.errors += 1
-        times.append(time.monotonic() - start)
-        self.errors += await page.locator(
-            "[data-testid=stException], [data-testid=stAlertContentError]"
-        ).count()
-
-    async def wait(self, seconds: float) -> bool:
-        """Whether the lesson is still on after a pause."""
-        await asyncio.sleep(min(seconds, max(0, self.end - time.monotonic())))
-        return time.monotonic() < self.end
+            self.answers.append((plan, control, tab.use(control)))
+            self.errors += [f"{control}: {each}" for each in tab.errors()]
+        except Exception as error:  # No answer, or no such control: the class goes on.
+            self.errors.append(f"{control}: {error!r}")
 
 
-async def _open(browser: Browser, url: str) -> Page:
-    page = await browser.new_page()
-    await page.goto(url)
-    await page.wait_for_function(IS_ANSWERED, arg="", polling=100)
-    return page
+def _tour(chance: random.Random) -> Iterator[Control]:
+    """Every page's controls, with the pages in any order."""
+    for page, controls in chance.sample(list(tours().items()), len(tours())):
+        yield from (Control("page", page), *controls)
+        if page == "Harmony":
+            yield TRAIN
 
 
-async def _change_orders(lesson: Lesson, page: Page, chance: random.Random) -> None:
-    slider, order = page.get_by_role("slider", name="Markov order"), 4
-    await lesson.wait(chance.uniform(0, 10))
-    while await lesson.wait(0):
-        start = time.monotonic()
-        step = chance.choice([each for each in (-1, 1) if 0 <= order + each <= 12])
-        order += step
-        await lesson.ask(
-            page, partial(slider.press, "ArrowRight" if step > 0 else "ArrowLeft"), lesson.order_s
-        )
-        await lesson.wait(start + chance.uniform(7, 13) - time.monotonic())
-
-
-async def _upload(lesson: Lesson, page: Page, files: list[Path], chance: random.Random) -> None:
-    await lesson.wait(chance.uniform(0, _UPLOAD_EVERY_S))
-    for file in files:
-        await lesson.ask(
-            page,
-            partial(page.locator("input[type=file]").first.set_input_files, file),
-            lesson.upload_s,
-        )
-        if not await lesson.wait(_UPLOAD_EVERY_S):
-            return
-
-
-async def _watch_memory(lesson: Lesson, server: Server) -> None:
-    while await lesson.wait(0.1):
-        lesson.memory_mb.append(psutil.Process(server.pid).memory_info().rss / MEGABYTE)
-
-
-async def _teach(server: Server, songs: list[Path], minutes: float) -> Lesson:
-    chance = random.Random(0)
-    scores = chance.sample(sorted(data_folder().glob("scores/piano/**/*.mxl")), 30)
-    uploads = [
-        ("vocals", songs),
-        ("vocals", songs),
-        ("score", scores[:10]),
-        ("generate", scores[10:20]),
+def _plans(folder: Path) -> list[Plan]:
+    mp3, songs = four_minute_song("mp3", "libmp3lame"), []
+    for number in range(2 * MINUTES):
+        songs.append(folder / f"{number}.mp3")
+        songs[-1].write_bytes(mp3[: len(mp3) - 10_000 * number])
+    scores = sorted(data_folder().glob("scores/piano/**/*.mxl"))
+    scores = random.Random(0).sample(scores, 3 * MINUTES)
+    links = ("vocals", "vocals", "score", "generate", "harmony?view=Follow+a+piece")
+    uploads = [Control("upload", value=file) for file in songs + scores]
+    students = [
+        Plan(f"generate?seed={100 * n}", _tour(random.Random(n)), _THINKING_S, n < BROWSERS)
+        for n in range(STUDENTS)
     ]
-    uploads.append(("harmony?view=Follow+a+piece", scores[20:]))
-    sets = [label.replace(" ", "+") for label in BUILTIN_SETS.values()]
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_OPTIONS)
-        links = [f"generate?seed={100 + n}&music={sets[n % len(sets)]}" for n in range(STUDENTS)]
-        students = [await _open(browser, f"{server.url}/{link}") for link in links]
-        uploaders = [
-            (await _open(browser, f"{server.url}/{path}"), files) for path, files in uploads
-        ]
-        lesson = Lesson(time.monotonic() + 60 * minutes)
-        await asyncio.gather(
-            _watch_memory(lesson, server),
-            *(_change_orders(lesson, page, chance) for page in students),
-            *(_upload(lesson, page, files, chance) for page, files in uploaders),
-        )
-    return lesson
+    return students + [
+        Plan(link, uploads[n * MINUTES : (n + 1) * MINUTES], _UPLOADING_S)
+        for n, link in enumerate(links)
+    ]
 
 
-def run(minutes: float = MINUTES) -> list[Figure]:
+def teach(minutes: float) -> Record:
+    """Seat everyone, and then let them follow their plans for this long."""
+    record = Record()
+
+    def attend(number: int, plan: Plan) -> None:
+        chance = random.Random(number)
+        with (browser_tab if plan.in_browser else websocket_tab)(server.url, plan.link) as tab:
+            seated.wait()
+            end = time.monotonic() + 60 * minutes
+            due = time.monotonic() + chance.uniform(0, sum(plan.pause_s) / 2)
+            for control in plan.controls:
+                time.sleep(max(0, min(due, end) - time.monotonic()))
+                if time.monotonic() >= end:
+                    return
+                due = time.monotonic() + chance.uniform(*plan.pause_s)
+                record.use(tab, plan, control)
+
     with tempfile.TemporaryDirectory() as folder, serve() as server:
-        songs, mp3 = (
-            [Path(folder, f"{n}.mp3") for n in range(MINUTES)],
-            four_minute_song("mp3", "libmp3lame"),
-        )
-        for number, song in enumerate(songs):
-            song.write_bytes(mp3[: len(mp3) - 10_000 * number])
-        lesson = asyncio.run(_teach(server, songs, minutes))
-    answers = lesson.order_s + lesson.upload_s
-    method = (
-        f"{STUDENTS} visitors, each with their own seed and on one of the built-in sets, move the "
-        f"order slider about every ten seconds for {minutes:g} minutes. Five more each upload a "
-        f"four-minute MP3 or a piano score every minute. There were {len(answers):,} answers."
+        plans, process = _plans(Path(folder)), psutil.Process(server.pid)
+        seated = Barrier(len(plans), timeout=3 * PATIENCE_S)
+        process.cpu_percent()
+        with ThreadPoolExecutor(len(plans)) as pool:
+            list(pool.map(attend, range(len(plans)), plans))
+        record.cpu_share, record.peak_mb = process.cpu_percent() / 100, server.peak_mb()
+    return record
+
+
+def _entry(label: str, answers: list[Answer]) -> Entry:
+    if not answers:
+        return Entry(label, [None] * 5)
+    shown, playable = np.array([(each.shown_s, each.playable_s) for each in answers]).T
+    waits = np.percentile(shown, [50, 95, 100])
+    return Entry(label, [*waits, 100 * np.mean(shown <= 1), 100 * np.mean(playable <= 1)])
+
+
+def run(minutes: float = MINUTES) -> list[Comparison]:
+    record = teach(minutes)
+    slowest = sorted(record.answers, key=lambda each: -each[2].shown_s)[:30]
+    print(*(f"{a.shown_s:5.2f} {control}" for _, control, a in slowest), *record.errors, sep="\n")
+    groups = {
+        f"All {len(record.answers):,} actions": lambda plan, control: True,
+        "Those in Chromium": lambda plan, control: plan.in_browser,
+        "Uploads": lambda plan, control: control.kind == "upload",
+        "Training word2vec": lambda plan, control: control == TRAIN,
+    }
+    entries = [
+        _entry(label, [answer for *action, answer in record.answers if belongs(*action)])
+        for label, belongs in groups.items()
+    ]
+    comparison = Comparison(
+        title="Can one server hold a class of thirty?",
+        answer=(
+            f"{entries[0].values[3]:.0f}% of actions were answered within a second, with "
+            f"{len(record.errors) or 'no'} errors. The server took at most {record.peak_mb:.0f} MB "
+            f"and, on average, {record.cpu_share:.0%} of one core."
+        ),
+        measure="Time until the result is shown",
+        columns=[
+            *(Column(heading, "s", 2) for heading in ("Median", "95% within", "Worst")),
+            *(Column(heading, "%") for heading in ("Shown in 1 s", "Playable in 1 s")),
+        ],
+        entries=entries,
+        method=(
+            f"For {minutes:g} minutes, {STUDENTS} students tour the pages, each in their own order "
+            "and with their own seed, and use a control about every ten seconds. Five more "
+            "visitors each upload a four-minute MP3 or a piano score every minute. Since students "
+            f"have their own laptops, only {BROWSERS} use Chromium here. The rest speak "
+            "Streamlit's websocket protocol, and fetch every picture and sound. An error is an "
+            f"error message, an exception, or no answer in {PATIENCE_S} s. Memory is the resident "
+            "peak."
+        ),
+        sources="The uploads are from `scores/piano`, and Joshua Morin's “On the Run”.",
+        caveat=(
+            "A websocket client's time leaves out the browser's drawing, and it loads no scripts. "
+            "All the clients share the server's cores, with no network between them."
+        ),
     )
-    waits = [
-        Row("Median", round(float(np.median(answers)), 2)),
-        Row("95% are within", round(float(np.percentile(answers, 95)), 2)),
-        Row("Slowest order change", round(max(lesson.order_s), 2)),
-        Row("Slowest upload", round(max(lesson.upload_s), 2)),
-    ]
-    fifths = np.array_split(lesson.memory_mb, 5)
-    memory = [
-        Row(f"Peak in fifth {n} of the lesson", round(each.max()))
-        for n, each in enumerate(fifths, 1)
-    ]
-    caveat = "All the browsers share the server's two cores, which real visitors' would not."
-    return [
-        Figure("Waiting for an answer", "seconds", waits, method, caveat),
-        Figure(
-            "The server's memory",
-            "MB",
-            [
-                *memory,
-            ],
-            "Resident memory, ten times a second.",
-        ),
-        Figure(
-            "Errors",
-            "count",
-            [
-                Row("Errors shown, or no answer in 30 s", lesson.errors),
-            ],
-            "In the same lesson.",
-        ),
-    ]
+    return [comparison]
+
+
+@click.command(help=__doc__)
+@click.option("--minutes", default=2.0, type=click.FloatRange(0.2, MINUTES))
+def main(minutes: float) -> None:
+    (comparison,) = run(minutes)
+    click.echo(section(comparison, Benchmark("classroom", "this machine", [comparison])))
+
+
+if __name__ == "__main__":
+    main()
