@@ -4,7 +4,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from musiclib.files import PACKAGE_DATA
-from musiclib.ui.server.sessions import lifespan
+from musiclib.ui.server.sounds import SOUND_ROUTE
+from musiclib.ui.server.startup import lifespan
 from musiclib.ui.server.uploads import SpoolUploads
 from musiclib.ui.site import run_page
 
@@ -31,7 +32,7 @@ def show_app() -> None:
 
 
 # Given a function rather than a script, Streamlit never runs a file of pages/ without the menu.
-app = st.App(show_app, middleware=[Middleware(SpoolUploads)], lifespan=lifespan)
+app = st.App(show_app, routes=[SOUND_ROUTE], middleware=[Middleware(SpoolUploads)], lifespan=lifespan)
 
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
     show_app()

@@ -11,6 +11,8 @@
     !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]') &&
     all("img").every((image) => image.complete) &&
     all("[data-testid=stPlotlyChart]").every((chart) => chart.querySelector(".main-svg"));
+  const text = () =>
+    String(all(":is([data-testid=stMarkdown], [data-testid=stHtml])").map((e) => e.textContent));
   const result = () =>
     JSON.stringify([
       all(".js-plotly-plot").map((chart) => chart.data),
@@ -19,14 +21,14 @@
         shadowRoot?.querySelector("img")?.src,
         shadowRoot?.querySelectorAll("*").length,
       ]),
-      all(":is([data-testid=stMarkdown], [data-testid=stHtml])").map((each) => each.textContent),
+      text(),
     ]);
   const canPlay = () => all("audio").every((audio) => audio.readyState > 0);
   const painted = () => new Promise((then) => requestAnimationFrame(() => setTimeout(then)));
 
   let start = null;
   let hasRun = false;
-  const armed = performance.now();
+  const [armed, textBefore] = [performance.now(), text()];
   for (const name of ["pointerdown", "keydown", "change"]) {
     addEventListener(name, (event) => (start ??= event.timeStamp), { capture: true, once: true });
   }
@@ -36,6 +38,7 @@
   window.answer = (async () => {
     let [last, shown, playable] = [null, null, null];
     while (performance.now() < armed + patience_ms) {
+      hasRun ||= text() !== textBefore; // a very quick run is never shown as running
       if (!hasRun || !isDrawn()) {
         last = null;
         await new Promise((then) => setTimeout(then));

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 from numpy.typing import NDArray
@@ -46,14 +45,16 @@ def playable_opening(score: Score) -> Score:
     return opening.until(opening.onset_quarters[-1] + 4) if overlong.any() else opening
 
 
-def score_mp3(score: Score, *, slot: str, instrument: str = "Piano") -> Any:
-    """The score's sound, for ``player`` or ``st.audio``. It is made once the page is shown.
+def score_mp3(score: Score, *, slot: str, instrument: str = "Piano") -> str:
+    """The address of the score's sound, which is made when the browser asks for it.
 
     It can be played until this visitor's ``slot`` is given other music.
     """
+    starts_s, ends_s = score.seconds([score.onset_quarters, score.end_quarters])
+    PAGE_LIMITS.check_sound(ends_s.max(initial=0), (ends_s - starts_s).sum())
     make = partial(file_bytes, score, ".mp3", instrument=instrument)
     sound = visitor().sounds[slot] = sounds.offer(f"{score.fingerprint} {instrument}", make)
-    return sound.source
+    return sound.url
 
 
 def score_player(

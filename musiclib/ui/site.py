@@ -6,7 +6,7 @@ from contextlib import suppress
 import streamlit as st
 
 from musiclib.ui.page import NoResultError, plain, problems, write_address
-from musiclib.ui.server import uploads
+from musiclib.ui.server import sessions, uploads
 from musiclib.ui.server.memory import MemoryFullError, make_room
 from musiclib.ui.server.queues import HEAVY_JOB_MB
 from musiclib.ui.state.visitor import is_new_visitor, visitor
@@ -17,8 +17,12 @@ _REDRAW_S = 2  # the least time between redraws of the page during a batch
 
 def run_page(page: st.Page) -> None:
     """Draw a page and its messages. Then run the visitor's jobs, and redraw it with the results."""
-    if is_new_visitor() and not _admit():
-        return
+    with sessions.run_lock():
+        if not is_new_visitor() or _admit():
+            _run(page)
+
+
+def _run(page: st.Page) -> None:
     with problems(), suppress(NoResultError):
         page.run()
     write_address()

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from starlette.routing import Router
 
 from musiclib.ui.server import sounds
 
@@ -10,10 +11,9 @@ CONTENT = bytes(range(100))
 
 
 @pytest.fixture
-def get(monkeypatch):
-    """Asks the middleware for a path, and gives the status, headers and body."""
-    monkeypatch.setattr(sounds, "_is_served", False)
-    app = sounds.ServeSounds(pytest.fail)
+def get():
+    """Asks the route for a path, and gives the status, headers and body."""
+    app = Router([sounds.SOUND_ROUTE])
 
     def request(path, wanted=""):
         sent = []
@@ -21,7 +21,8 @@ def get(monkeypatch):
         async def send(message):
             sent.append(message)
 
-        scope = {"type": "http", "path": path, "headers": [(b"range", wanted.encode())]}
+        headers = [(b"range", wanted.encode())]
+        scope = {"type": "http", "method": "GET", "path": path, "headers": headers}
         asyncio.run(app(scope, None, send))
         return sent[0]["status"], dict(sent[0]["headers"]), sent[1]["body"]
 
@@ -32,10 +33,10 @@ def test_a_sound_is_made_once_when_asked_for_and_is_gone_with_its_last_holder(ge
     made = []
     mine = sounds.offer("tune", lambda: made.append(1) or CONTENT)
     yours, other = sounds.offer("tune", pytest.fail), sounds.offer("other", lambda: b"other")
-    url = mine.source
+    url = mine.url
     assert not made
-    assert get(url)[2] == get("/~/+" + yours.source)[2] == CONTENT
-    assert (made, get(other.source)[2]) == ([1], b"other")
+    assert get(url)[2] == get("/~/+" + yours.url)[2] == CONTENT
+    assert (made, get(other.url)[2]) == ([1], b"other")
     del mine
     assert get(url)[0] == 200
     del yours
@@ -55,10 +56,5 @@ def test_a_sound_is_made_once_when_asked_for_and_is_gone_with_its_last_holder(ge
 )
 def test_a_browser_can_ask_for_part_of_a_sound(get, wanted, place, body):
     sound = sounds.offer("tune", lambda: CONTENT)
-    status, headers, found = get(sound.source, wanted)
+    status, headers, found = get(sound.url, wanted)
     assert (status, headers.get(b"content-range"), found) == (206 if place else 200, place, body)
-
-
-def test_without_the_middleware_a_page_gets_the_file_itself(monkeypatch):
-    monkeypatch.setattr(sounds, "_is_served", False)
-    assert sounds.offer("tune", lambda: CONTENT).source == CONTENT

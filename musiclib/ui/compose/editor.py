@@ -37,7 +37,7 @@ def take_drawing(link: ComposeLink) -> None:
                 link.close_takes()
 
 
-def show_editor(link: ComposeLink, setting: Harmonization | None, mp3: bytes | None) -> None:
+def show_editor(link: ComposeLink, setting: Harmonization | None, mp3: str | None) -> None:
     """The grid, with any added voices and their chords, above the sound of it all."""
     sketch, selection = link.sketch, link.selection
     data = {

@@ -5,24 +5,43 @@ collector finds it. Here sessions are closed on time.
 """
 
 import asyncio
+import threading
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 
 from streamlit import get_option, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from musiclib.ui.server import memory, uploads
 
-_last_seen: dict[str, float] = {}
+
+@dataclass
+class _Session:
+    last_seen: float = field(default_factory=time.monotonic)
+    run_lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-def register() -> str:
-    """The id of the session whose page is being run. It is closed some time after it leaves."""
+_sessions: dict[str, _Session] = {}
+
+
+def current_id() -> str:
+    """The id of the session whose page is being run."""
     context = get_script_run_ctx()
     assert context
-    _last_seen[context.session_id] = time.monotonic()
     return context.session_id
+
+
+def run_lock() -> threading.Lock:
+    """The lock that this session holds while its page runs, so that one run has its store.
+
+    With ``runner.fastReruns``, which Community Cloud turns on, a run starts before the last ends.
+    """
+    return _sessions.setdefault(current_id(), _Session()).run_lock
+
+
+def is_any_running() -> bool:
+    """Whether anyone's page is being run."""
+    return any(each.run_lock.locked() for each in list(_sessions.values()))
 
 
 def is_connected(session_id: str) -> bool:
@@ -30,29 +49,18 @@ def is_connected(session_id: str) -> bool:
     return not runtime.exists() or runtime.get_instance().is_active_session(session_id)
 
 
-def grace_s() -> float:
-    """How long a visitor may be away. It ends before Streamlit loses track of the session."""
-    return get_option("server.disconnectedSessionTTL") / 2
-
-
-@asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    """While the server runs, keep to its memory budget and close abandoned sessions."""
-    memory.start_budget()
-    task = asyncio.create_task(_close_abandoned_sessions())
-    yield
-    task.cancel()
-
-
-async def _close_abandoned_sessions() -> None:
+async def close_abandoned() -> None:
+    """Keep closing the sessions that have been away for too long."""
+    grace_s = get_option("server.disconnectedSessionTTL") / 2  # before Streamlit loses track
     while True:
-        await asyncio.sleep(grace_s() / 30)
-        now = time.monotonic()
-        _last_seen.update(dict.fromkeys(filter(is_connected, list(_last_seen)), now))
-        gone = [each for each, seen in list(_last_seen.items()) if now - seen > grace_s()]
-        for session_id in gone:
-            del _last_seen[session_id]
-            uploads.forget(session_id)
-            runtime.get_instance().close_session(session_id)
-        if gone:
+        await asyncio.sleep(grace_s / 30)
+        now, count = time.monotonic(), len(_sessions)
+        for session_id, session in list(_sessions.items()):
+            if is_connected(session_id):
+                session.last_seen = now
+            elif now - session.last_seen > grace_s:
+                del _sessions[session_id]
+                uploads.forget(session_id)
+                runtime.get_instance().close_session(session_id)
+        if len(_sessions) < count:
             await asyncio.to_thread(memory.return_freed_memory)

@@ -14,15 +14,14 @@ from weakref import WeakValueDictionary
 
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.routing import Route
 
 _FOLDER = "/app/static/sound/"
-_MOST_AT_ONCE = 2
 _HEADERS = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=3600, immutable"}
 
 _secret = secrets.token_bytes()
 _sounds: WeakValueDictionary[str, "Sound"] = WeakValueDictionary()  # by file name
-_is_served = False
+_turns = asyncio.Semaphore(2)  # sounds being made, each of which takes up to 50 MB
 
 
 class Sound:
@@ -40,11 +39,6 @@ class Sound:
             self.made = self.made or self._make()
         return self.made
 
-    @property
-    def source(self) -> str | bytes:
-        """What to give ``st.audio``: the address, or the file where ``ServeSounds`` is absent."""
-        return self.url if _is_served else self.mp3()
-
 
 def offer(identity: str, make: Callable[[], bytes]) -> Sound:
     """The sound that ``make`` gives. ``identity`` must differ whenever that does.
@@ -56,30 +50,18 @@ def offer(identity: str, make: Callable[[], bytes]) -> Sound:
     return _sounds.setdefault(file_name, Sound(file_name, make))
 
 
-class ServeSounds:
-    """ASGI middleware that answers the addresses of sounds."""
+async def _serve(request: Request) -> Response:
+    file_name = request.path_params["file_name"]
+    mp3 = getattr(_sounds.get(file_name), "made", None)
+    if not mp3:
+        async with _turns:  # A sound that its page gives up meanwhile is never made.
+            if not (sound := _sounds.get(file_name)):
+                return Response(status_code=404)
+            mp3 = await asyncio.to_thread(sound.mp3)
+    return _range_response(mp3, request.headers.get("range", ""))
 
-    def __init__(self, app: ASGIApp) -> None:
-        global _is_served
-        _is_served = True
-        self.app = app
-        self._turns = asyncio.Semaphore(_MOST_AT_ONCE)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        _, is_sound, file_name = scope.get("path", "").partition(_FOLDER)
-        if not is_sound or scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        mp3 = await self._content(file_name)
-        wanted = Request(scope).headers.get("range", "")
-        response = _range_response(mp3, wanted) if mp3 else Response(status_code=404)
-        return await response(scope, receive, send)
-
-    async def _content(self, file_name: str) -> bytes | None:
-        if made := getattr(_sounds.get(file_name), "made", None):
-            return made
-        async with self._turns:  # A sound that its page gives up meanwhile is never made.
-            sound = _sounds.get(file_name)
-            return await asyncio.to_thread(sound.mp3) if sound else None
+SOUND_ROUTE = Route("/{base_path:path}" + _FOLDER.removeprefix("/") + "{file_name}", _serve)
 
 
 def _range_response(mp3: bytes, wanted: str) -> Response:

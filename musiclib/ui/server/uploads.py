@@ -23,7 +23,6 @@ from musiclib.errors import MusiclibError
 from musiclib.limits import MEGABYTE
 from musiclib.ui.server.memory import has_room
 from musiclib.ui.server.queues import HEAVY_JOB_MB
-from musiclib.ui.server.sounds import ServeSounds
 
 _PATH = re.compile(r".*/_stcore/upload_file/(?P<session>[^/]+)/(?P<file>[^/]+)")
 # The microphone's widget insists on this suffix, and the others take any.
@@ -82,7 +81,7 @@ class SpoolUploads:
     """ASGI middleware around Streamlit's upload route."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self.app = ServeSounds(app)
+        self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = _PATH.fullmatch(scope.get("path", ""))

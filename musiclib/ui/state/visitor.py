@@ -94,7 +94,7 @@ class Visitor:
 def visitor() -> Visitor:
     """The visitor whose page is being run."""
     if _STORE not in st.session_state:
-        st.session_state[_STORE] = Visitor(sessions.register())
+        st.session_state[_STORE] = Visitor(sessions.current_id())
     return st.session_state[_STORE]
 
 

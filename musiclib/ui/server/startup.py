@@ -1,0 +1,48 @@
+"""What the server does as it starts: it tunes Python for many threads, and loads ahead."""
+
+import asyncio
+import pkgutil
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+from musiclib import ui
+from musiclib.convert import file_bytes
+from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, builtin_piece, builtin_set
+from musiclib.score.io.engrave import engrave
+from musiclib.score.model import Score
+from musiclib.ui.server import memory, sessions
+
+# A page gives up the GIL for each element that it sends. While any other thread computes, it waits
+# this long to get it back, which by default is 5 ms.
+_SWITCH_INTERVAL_S = 0.0005
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    """While the server runs, keep to its memory budget and close abandoned sessions."""
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    memory.start_budget()
+    threading.Thread(target=_preload_while_idle, daemon=True).start()
+    closing = asyncio.create_task(sessions.close_abandoned())
+    yield
+    closing.cancel()
+
+
+def _preload_while_idle() -> None:
+    for _ in _preload():
+        while sessions.is_any_running():
+            time.sleep(0.1)
+
+
+def _preload() -> Iterator[object]:
+    """Load, a step at a time, what the first use of a control would otherwise wait for."""
+    for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+        yield import_module(module.name)
+    yield from map(builtin_piece, BUILTIN_PIECES)
+    yield engrave(note := Score.from_notes([(0, 1, 60)]))
+    yield file_bytes(note, ".mp3")
+    yield from map(builtin_set, BUILTIN_SETS)
