@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import socket
 import threading
 from contextlib import contextmanager, suppress
@@ -10,6 +11,8 @@ from PIL import Image
 
 from benchmarks.browser import settle
 from musiclib.score.io.read import parse_scores
+
+REQUEST = re.compile(rb"^((?:GET|PUT|DELETE) )(/\S*)")
 
 
 def file(name, content):
@@ -79,9 +82,13 @@ def relative(page):
 
 
 class Relay:
-    """A loopback stand-in for the network between a browser and the app, which can be cut."""
+    """A loopback stand-in for the network between a browser and the app, which can be cut.
 
-    def __init__(self, listener, url):
+    Like a proxy, it passes on requests under ``prefix`` without it, and no others.
+    """
+
+    def __init__(self, listener, url, prefix):
+        self.prefix = prefix.encode()
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.listener, self.port = listener, int(url.rpartition(":")[2])
         self.is_cut, self.sockets = False, []
@@ -102,8 +109,13 @@ class Relay:
     def copy(self, source, target):
         with suppress(OSError):
             while block := source.recv(1 << 16):
-                target.sendall(block)
+                target.sendall(REQUEST.sub(self.without_prefix, block))
             target.shutdown(socket.SHUT_WR)
+
+    def without_prefix(self, request):
+        method, path = request.groups()
+        is_ours = path.startswith(self.prefix + b"/")
+        return method + (path.removeprefix(self.prefix) if is_ours else b"/media/nothing")
 
     def cut(self, page, seconds):
         """Drop every connection, refuse new ones for a while, and wait until the page is back."""
@@ -119,9 +131,9 @@ class Relay:
 
 
 @contextmanager
-def relay_to(url):
+def relay_to(url, prefix=""):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        relay = Relay(listener, url)
+        relay = Relay(listener, url, prefix)
         threading.Thread(target=relay.accept, daemon=True).start()
         yield relay
         listener.shutdown(socket.SHUT_RDWR)

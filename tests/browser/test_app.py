@@ -5,8 +5,18 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, loudness, serve, settle
-from tests.browser.actions import abc, go_to, picture, press, relative, relay_to, selection, upload
+from benchmarks.browser import choose, device, loudness, serve, settle
+from tests.browser.actions import (
+    abc,
+    go_to,
+    open_menu,
+    picture,
+    press,
+    relative,
+    relay_to,
+    selection,
+    upload,
+)
 from tests.browser.walk import PAGES, walk
 
 
@@ -60,6 +70,41 @@ def test_a_network_cut_loses_nothing_and_a_session_that_is_gone_is_named(visit):
         page.get_by_text("Every voice").click()
         expect(page.get_by_text("This link needs an uploaded score")).to_be_visible()
         expect(page.locator(".picture")).to_have_count(0)
+
+
+def test_the_app_works_as_community_cloud_serves_it(browser):
+    """By ``streamlit run``, with fast reruns, behind a proxy's path prefix and in a frame."""
+    settings = {"STREAMLIT_RUNNER_FAST_RERUNS": "true", "STREAMLIT_SERVER_RUN_ON_SAVE": "true"}
+    with (
+        serve(environment=settings, script=Path(__file__).parents[2] / "app.py") as app,
+        relay_to(app.url, prefix="/~/+") as proxy,
+        device(browser) as laptop,
+    ):
+        host = laptop.new_page()
+        frame = '<iframe src="/~/+/generate?seed=7" name="app" width="1340" height="740"></iframe>'
+        host.route(
+            f"{proxy.url}/", lambda route: route.fulfill(body=frame, content_type="text/html")
+        )
+        host.goto(proxy.url)
+        page = host.frame("app")
+        settle(page)
+        assert loudness(page) > 0.5
+
+        page.locator("input[type=file]").first.set_input_files(abc("Mine"))
+        expect(selection(page)).to_contain_text("Mine")
+        for _ in range(6):  # each in the midst of the last one's run
+            page.get_by_role("slider", name="Markov order").press("ArrowRight")
+            page.wait_for_timeout(30)
+        settle(page)
+        assert page.url.startswith(f"{proxy.url}/~/+/generate?")
+        assert {"order=10", "seed=7"} <= set(page.url.partition("?")[2].split("&"))
+
+        go_to(page, "Score")
+        open_menu(page, "Download")
+        with host.expect_download() as started:
+            page.get_by_test_id("stPopoverBody").get_by_role("button", name="MIDI").click()
+        assert started.value.path().read_bytes().startswith(b"MThd")
+        assert loudness(page) > 0.5
 
 
 def test_a_link_to_an_upload_tells_both_sides_and_works_with_the_same_file(visit):
