@@ -32,7 +32,9 @@ def show_app() -> None:
 
 
 # Given a function rather than a script, Streamlit never runs a file of pages/ without the menu.
-app = st.App(show_app, routes=[SOUND_ROUTE], middleware=[Middleware(SpoolUploads)], lifespan=lifespan)
+app = st.App(
+    show_app, routes=[SOUND_ROUTE], middleware=[Middleware(SpoolUploads)], lifespan=lifespan
+)
 
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
     show_app()
