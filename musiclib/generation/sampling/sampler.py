@@ -51,7 +51,8 @@ class Sampler:
         self._scale = scale_of(plan.pitches)
 
         self._guide = guide = plan.guide if plan.has_form else None
-        self._balance = None if guide is None else Balance(guide)
+        is_balanced = plan.has_form or recipe.order > 0  # Order 0 is meant to wander.
+        self._balance = Balance(plan.guide) if is_balanced and plan.guide is not None else None
         usual_length = self.fitted.mean_length if guide is None else np.median(guide.length)
         self._usual_length = max(round(usual_length), 1)
         self._guide_share = self._cooled(np.array([_GUIDE_SHARE, 1 - _GUIDE_SHARE]))[0]
@@ -128,8 +129,8 @@ class Sampler:
         own = self._warmed(self._plausibility(draft, prediction) * (weights > 0))
         if self._balance:
             weights *= self._balance.pitch_weights(prediction.line)
-            if not (goal and goal.is_firm):
-                own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
+        if self.plan.has_form and not (goal and goal.is_firm):
+            own *= np.minimum(own / _IMPLAUSIBLE, 1) ** 2
         return self._cooled((own + _LAST_RESORT * nearness(last)) * weights)
 
     def arrives_badly(self, draft: Draft, symbol: int, length: int) -> bool:
