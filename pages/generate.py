@@ -4,13 +4,13 @@ import streamlit as st
 
 from musiclib.ui import widgets
 from musiclib.ui.compose.opening import edit_button
-from musiclib.ui.generate.controls import choose_form, choose_model, choose_settings, opening_of
+from musiclib.ui.generate.composing import learn, tune_for
+from musiclib.ui.generate.controls import choose_order, choose_settings, opening_of
 from musiclib.ui.generate.lab import show_curves, show_two_orders
 from musiclib.ui.generate.link import LAB_TAB, SHEET_TAB, GenerateLink
-from musiclib.ui.generate.sources import show_form, show_tune
+from musiclib.ui.generate.result import show_tune
 from musiclib.ui.generate.trend import show_trend
-from musiclib.ui.generate.tunes import learn, tune_for
-from musiclib.ui.generate.why import show_answer, show_why
+from musiclib.ui.generate.why import show_why
 from musiclib.ui.music import downloads, sheet_music
 from musiclib.ui.page import open_page, problems
 from musiclib.ui.pieces import say_if_private
@@ -18,13 +18,13 @@ from musiclib.ui.training import choose_training_set
 
 link = open_page(
     "Generate a tune",
-    "A Markov model wrote this new tune. Its order is how many notes it looks back on. Click a "
-    "note to ask why it came.",
+    "A Markov model wrote this tune. Its order is how many notes it looks back on.",
     GenerateLink,
 )
-result, choices = st.columns([11, 4], gap="large")
+left, choices = st.columns([11, 4], gap="large")
+result = left.container(gap="xsmall")
 with result:
-    beside_order, over_picture = choose_model(link), choose_form(link)
+    beside_order, buttons = choose_order(link)
 with choices:
     training = choose_training_set()
     choose_settings(link)
@@ -33,31 +33,26 @@ instrument = link.instrument.value
 with result.container():
     repertoire = learn(training, link.pieces.value or None)
     recipe = link.recipe(opening_of(link))
-with beside_order:
-    show_trend(link.music.value, len(repertoire.scores), recipe.model, recipe.order)
+if not recipe.max_copy:
+    with beside_order:
+        show_trend(link.music.value, len(repertoire.scores), recipe.model, recipe.order)
 
-tune = column = None
+tune = None
 with result, problems():
     with st.container():  # A notice here must not move the player, which would stop its sound.
         tune = tune_for(repertoire, recipe, slot="generate")
-    with over_picture:
-        show_form(tune)
     show_tune(tune, key="generate", instrument=instrument, selected=link.column)
-    if link.column.value:
-        column = min(tune.melody_column(link.column.value - 1), len(tune.events) - 1)
-        show_answer(tune, column)
     say_if_private([*training.pieces, *filter(None, [link.opening.value])])
+    with buttons:
+        downloads(tune.score, "this tune", polyphonic=tune.polyphonic, instrument=instrument)
     with choices:
-        downloads(
-            tune.score, "this tune", polyphonic=tune.polyphonic, instrument=instrument, wide=True
-        )
         edit_button(tune.melody, width="stretch")
 
 with result, widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:
-        show_two_orders(repertoire, recipe, link)
         show_curves(training, link.model.value)
+        show_two_orders(repertoire, recipe, link)
     elif tune and link.view.value == SHEET_TAB:
-        sheet_music(tune.score, width=2200)
+        sheet_music(tune.score, width=2400)
     elif tune:
-        show_why(tune, column)
+        show_why(tune, link.column.value)

@@ -186,7 +186,7 @@ def _origin(
             return "forced", "The plan has a rest here."
         return "chosen", "The model drew a rest, so no pitch was drawn."
     if goal and goal.role == "last note":
-        return "forced", "The last note is settled before any is drawn, so that the tune closes."
+        return "forced", "So that the tune closes, the plan fixes all but this note’s octave."
     if np.count_nonzero(sampler.symbol_probabilities(draft, length)) == 1:
         return "forced", "The rules left only this pitch." + about_length
     if goal and goal.pitch == symbol:

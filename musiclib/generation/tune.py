@@ -82,6 +82,11 @@ class Tune:
         """Whether its song image is the one that shows every voice."""
         return self.score is not self.melody
 
+    @property
+    def columns(self) -> int:
+        """How many columns its song image has."""
+        return len(column_spans(self.score)[0] if self.polyphonic else self.events)
+
     def melody_column(self, column: int) -> int:
         """The melody's column that sounds during a column of the image that shows every voice."""
         if not self.polyphonic:

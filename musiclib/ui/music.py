@@ -67,13 +67,15 @@ def score_player(
     accompaniment: Score | None = None,
     marks: Sequence[Mark] = (),
     selected: Number[int | None] | None = None,
+    height_px: int | None = None,
 ) -> None:
     """Show a score's song image and play it. See ``song_picture`` and ``player`` for the rest."""
     opening = playable_opening(score)
     image = song_image(opening, polyphonic=polyphonic)
     picture = song_picture(image, column_colours=column_colours, accompaniment=accompaniment)
     sound = score_mp3(opening if polyphonic else melody(opening), slot=key, instrument=instrument)
-    player(sound, key=key, picture=replace(picture, marks=marks), selected=selected)
+    picture = replace(picture, marks=marks, height_px=height_px or picture.height_px)
+    player(sound, key=key, picture=picture, selected=selected)
     if len(opening) < len(score):
         st.caption("This long piece is shown and played only in part. Downloads hold all of it.")
 

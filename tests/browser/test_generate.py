@@ -40,7 +40,7 @@ def test_the_order_changes_the_tune_and_a_link_shares_it(visit):
 def test_famous_tunes_blend_in_a_chosen_form_with_harmony(visit):
     page = visit("/generate?model=chords")
     assert len(downloaded_score(page).part_names) == 4
-    press(page, "Blend famous tunes")
+    choose(page, "Training music", "Famous tunes")
     expect(page.get_by_test_id("stMultiSelect")).to_contain_text("Ode to Joy")
     choose(page, "Form", "A A B A")
     settle(page)
@@ -57,7 +57,7 @@ def test_a_click_explains_the_note_and_the_lab_compares_orders(visit):
     page.locator(".picture").click(position={"x": 3, "y": 50})
     expect(page.get_by_text("Column 1 is")).to_be_visible()
     expect(page.get_by_role("cell", name="start", exact=True)).to_be_visible()
-    expect(page.get_by_text("← chosen")).to_have_count(2)
+    expect(page.get_by_text("← played")).to_have_count(2)
 
     page.get_by_role("tab", name="Order lab").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(4)

@@ -74,6 +74,6 @@ def test_a_note_is_called_forced_only_if_it_was_certain(chorales):
     tune = compose(chorales, Recipe(form="AABA", bars=8))
     whys = [explain(tune, column) for column in range(len(tune.events))]
     assert {why.origin for why in whys} == {"chosen", "steered", "forced"}
-    for why in whys:
+    for why in whys[:-1]:  # The last note may take another octave.
         [drawn] = (each for each in why.symbols or why.lengths if each.chosen)
         assert why.origin != "forced" or drawn.drawn_probability > 0.99

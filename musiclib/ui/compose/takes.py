@@ -12,7 +12,7 @@ from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.compose.link import TAKES, ComposeLink
 from musiclib.ui.compose.sketch import Sketch, notes_of
-from musiclib.ui.generate.tunes import learn
+from musiclib.ui.generate.composing import learn
 from musiclib.ui.page import NoResultError, heavy, remember
 from musiclib.ui.training import TrainingSet
 

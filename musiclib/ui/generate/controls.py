@@ -1,7 +1,5 @@
 """The Generate page's controls."""
 
-from functools import partial
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -26,38 +24,31 @@ def order_slider(order: Number[int], label: str) -> None:
     widgets.slider(order, label, help=tip)
 
 
-def choose_model(link: GenerateLink) -> DeltaGenerator:
-    """The model and its order. Returns the place beside the slider."""
+def choose_order(link: GenerateLink) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """The order, and a button for the next seed. Returns the places beside each."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(width=160 if on_phone() else 280):
+        with st.container(width=170 if on_phone() else 250):
             order_slider(link.order, "Markov order")
-        beside = st.container(width=160 if on_phone() else 200)
-        widgets.segmented_control(
-            link.model,
-            "Model",
-            hidden=[name for name in MODELS if name not in MELODY_MODELS],
-            help="\n\n".join(f"**{name}**: {MODELS[name].description}" for name in MELODY_MODELS),
-        )
-    return beside
-
-
-def choose_form(link: GenerateLink) -> DeltaGenerator:
-    """The form, and a button for the next seed. Returns the place between them."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Form", width="content")
-        widgets.selectbox(link.form, "Form", label_visibility="collapsed", width=130)
-        between = st.container()
-        st.button("Another variation", on_click=link.next_seed, icon=":material/casino:")
-    return between
+        beside_order = st.container(width=160 if on_phone() else 180)
+        buttons = st.container(horizontal=True, gap="xsmall", width="content")
+    buttons.button("Another variation", on_click=link.next_seed, icon=":material/casino:")
+    return beside_order, buttons
 
 
 def choose_settings(link: GenerateLink) -> None:
-    """The rest of the settings, folded away."""
+    """The model, the form and the harmony, with the rest folded away."""
     if link.music.value != FAMOUS_SET:
-        blend = partial(link.music.set, FAMOUS_SET)
-        st.button("Blend famous tunes", on_click=blend, icon=":material/blender:", width="stretch")
         widgets.radio(link.pieces, "Pieces to learn from")
-    widgets.selectbox(link.texture, "Harmony")
+    widgets.segmented_control(
+        link.model,
+        "Model",
+        hidden=[name for name in MODELS if name not in MELODY_MODELS],
+        help="\n\n".join(f"**{name}**: {MODELS[name].description}" for name in MELODY_MODELS),
+        width="stretch",
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        widgets.selectbox(link.form, "Form", width=115)
+        widgets.selectbox(link.texture, "Harmony")
     with st.popover("More settings", icon=":material/tune:", width="stretch"):
         left, right = st.columns(2)
         with left:

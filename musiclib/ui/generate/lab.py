@@ -10,10 +10,10 @@ from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.models.registry import DEFAULT_MODEL, MELODY_MODELS, MODELS
 from musiclib.ui.charts import PALETTE, chart
+from musiclib.ui.generate.composing import affordable, melody_of, tune_for
 from musiclib.ui.generate.controls import order_slider
 from musiclib.ui.generate.link import GenerateLink
-from musiclib.ui.generate.sources import show_tune
-from musiclib.ui.generate.tunes import affordable, melody_of, tune_for
+from musiclib.ui.generate.result import show_tune
 from musiclib.ui.page import heavy, problems, remember
 from musiclib.ui.training import TrainingSet
 
@@ -24,6 +24,7 @@ _LINE_STYLES = (("dot", "circle"), ("dash", "square"), ("solid", "diamond"))
 
 def show_two_orders(repertoire: Repertoire, recipe: Recipe, link: GenerateLink) -> None:
     """The same settings and seed at two orders."""
+    st.markdown("**Hear two orders side by side**")
     for column, order in zip(st.columns(2, gap="large"), (link.left, link.right), strict=True):
         with column, problems():
             order_slider(order, f"Order on the {order.name}")
@@ -37,10 +38,10 @@ def show_curves(training: TrainingSet, model: str) -> None:
     curves = _curves(training, model)
     surprise, copying = st.columns(2, gap="large")
     with surprise:
-        st.markdown("**Surprise at pieces that it was not trained on** (lower is better)")
+        st.markdown("**Surprise at held-out pieces** (lower is better)")
         _draw({_pieces(each): each.bits for each in curves}, _BITS, key="lab-bits")
     with copying:
-        st.markdown(f"**Share of its tunes copied**, in runs of {COPIED_RUN_NOTES} notes or more")
+        st.markdown(f"**Notes copied**, in runs of {COPIED_RUN_NOTES} or more")
         _draw({_pieces(each): each.copied for each in curves}, _COPIED, key="lab-copied")
     st.markdown("\n".join(f"- {_finding(each)}" for each in curves))
     st.caption(

@@ -1,6 +1,7 @@
 """Why this note? The context, the back-off, the probabilities and the sources of one column."""
 
 from collections.abc import Iterable, Sequence
+from html import escape
 
 import streamlit as st
 
@@ -8,43 +9,43 @@ from musiclib.generation.explain import Candidate, Explanation, explain
 from musiclib.generation.tune import Tune
 from musiclib.ui.page import plain
 
-_NAMED_SOURCES = 6
-_BAR_CELLS = 10
+_NAMED_SOURCES = 3
 _BADGE_COLOURS = {"chosen": "blue", "steered": "violet", "forced": "orange"}
+_TABLE_STYLE = """<style>
+.why { width: 100%; border-collapse: collapse; font-size: 14px }
+.why :is(th, td) { padding: 3px 6px; text-align: left; border-bottom: 1px solid #8a90a044 }
+.why th { vertical-align: bottom }
+.why .bar { padding-left: 4px; white-space: nowrap; min-width: 6em;
+  background: linear-gradient(to right, #3b76e866 var(--share), transparent 0) }
+</style>"""
 
 
-def show_answer(tune: Tune, column: int) -> None:
-    """One line on a column: what it is, and the pieces that it came from."""
-    name = f"Column {column + 1}" + " of the melody" * tune.polyphonic
+def show_why(tune: Tune, clicked: int | None) -> None:
+    """How the column that was ``clicked``, counted from 1, came about; or else an early one."""
+    column = tune.melody_column(clicked - 1) if clicked else -1
     if column < tune.given_columns:
-        st.markdown(f"{name} is part of your opening, so the model did not choose it.")
-    else:
-        why = explain(tune, column)
-        badge = f":{_BADGE_COLOURS[why.origin]}-badge[{why.origin.capitalize()}]"
-        sources = _sources(why) if why.orders and why.origin != "forced" else ""
-        st.markdown(f"{badge} **{name} is {plain(why.name)}.** {why.reason} {sources}")
-
-
-def show_why(tune: Tune, column: int | None) -> None:
-    """The counts and probabilities behind the clicked column, or else behind an early one."""
-    if column is None or column < tune.given_columns:
-        column = min(tune.given_columns + tune.recipe.order + 2, len(tune.line) - 1)
-        st.caption("Click any column of the picture, or use the arrow keys there, to ask about it.")
-        show_answer(tune, column)
+        hint = "That note is part of your opening. " * (clicked is not None)
+        st.caption(f"{hint}Click a note in the picture, or use the arrow keys there.")
+        column = min(tune.given_columns + tune.recipe.order + 2, len(tune.events) - 1)
     why = explain(tune, column)
-    looked_up, drawn = st.columns([5, 4], gap="large")
+    badge = f":{_BADGE_COLOURS[why.origin]}-badge[{why.origin.capitalize()}]"
+    name = f"Column {column + 1}" + " of the melody" * tune.polyphonic
+    sources = _sources(why) if why.orders and why.origin != "forced" else ""
+    st.markdown(f"{badge} **{name} is {plain(why.name)}.** {why.reason} {sources}")
+    st.html(_TABLE_STYLE)
+    looked_up, drawn = st.columns(2, gap="medium")
     with looked_up:
         if why.orders:
             _show_orders(why)
         if why.contributions:
             _show_contributions(why)
     with drawn:
-        _show_candidates("Next length", why.lengths)
         if why.symbols:
-            _show_candidates("Pitch, at that length", why.symbols)
+            _show_candidates("Pitch", why.symbols)
+        _show_candidates("Length", why.lengths)
         st.caption(
-            "The length, in quarter notes, is drawn first. The rules keep the tune to its plan, "
-            "in range and under any copy limit, and steer it to its next cadence."
+            "The length, in quarter notes, is drawn first, and then the pitch. The rules keep the "
+            "tune to its plan, in range and under any copy limit."
         )
 
 
@@ -67,9 +68,9 @@ def _show_orders(why: Explanation) -> None:
         (
             [
                 each.order,
-                plain(" · ".join(each.context)) or "*none*",
-                f"{each.context_count:,}" if each.context_count else "*never*",
-                f"{each.continuation_count:,}" if each.context_count else "*backs off*",
+                escape(" ".join(each.context)) or "<i>none</i>",
+                f"{each.context_count:,}" if each.context_count else "<i>never</i>",
+                f"{each.continuation_count:,}" if each.context_count else "<i>backs off</i>",
                 _percent(each.weight),
             ]
             for each in why.orders
@@ -99,9 +100,9 @@ def _show_candidates(heading: str, candidates: Sequence[Candidate]) -> None:
         [heading, "Model’s probability", "With the rules"],
         (
             [
-                f"**{plain(each.name)}** ← chosen" if each.chosen else plain(each.name),
-                _percent(each.model_probability),
-                f"{_bar(each.drawn_probability)} {_percent(each.drawn_probability)}",
+                f"<b>{escape(each.name)}</b> ← played" if each.chosen else escape(each.name),
+                _bar(each.model_probability),
+                _bar(each.drawn_probability),
             ]
             for each in candidates
         ),
@@ -113,11 +114,11 @@ def _percent(probability: float) -> str:
 
 
 def _bar(probability: float) -> str:
-    cells = round(probability * _BAR_CELLS)
-    return f":blue[{'█' * cells}]" if cells else ""
+    return f'<div class="bar" style="--share:{probability:.0%}">{_percent(probability)}</div>'
 
 
 def _table(headings: list[str], rows: Iterable[Sequence[object]]) -> None:
-    """A Markdown table, which unlike Streamlit's own tables needs no pandas."""
-    lines = [headings, ["---"] * len(headings), *rows]
-    st.markdown("\n".join(f"| {' | '.join(map(str, line))} |" for line in lines))
+    """A table of HTML cells, which unlike Streamlit's own tables needs no pandas."""
+    lines = ["".join(f"<th>{each}</th>" for each in headings)]
+    lines += ["".join(f"<td>{each}</td>" for each in row) for row in rows]
+    st.html(f'<table class="why"><tr>{"</tr><tr>".join(lines)}</tr></table>')

@@ -12,7 +12,7 @@ from musiclib.models.style import Style
 from musiclib.progress import reporting
 from musiclib.score.model import Score
 from musiclib.ui import widgets
-from musiclib.ui.generate.tunes import affordable, melody_of
+from musiclib.ui.generate.composing import affordable, melody_of
 from musiclib.ui.page import NoResultError, heavy, remember
 from musiclib.ui.score.link import ScoreLink
 from musiclib.ui.state.pieces import Piece

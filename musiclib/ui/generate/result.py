@@ -19,27 +19,17 @@ _UNCOPIED = "#82b9ff"
 _OPENING = "#c8ccd4"
 _PIECE_COLOURS = ("#e69f00", "#2fc79b", "#e58fc0", "#d9d04a", "#b49af5")
 _PHRASE_COLOURS = ("#3b76e8", "#7d8597", "#3aa6b9", "#5b54a8")
-_MOST_NAMED_PHRASES = 16
+_HEIGHT_PX = 180  # so that the notation under it is on the first screen
 
 _Span = tuple[float, float, str, str]  # start and end in quarters, label, colour
-
-
-def show_form(tune: Tune) -> None:
-    """The tune's form in letters, or why it has none."""
-    labels = [printed(each.label) for each in tune.phrases]
-    if labels:
-        more = " …" * (len(labels) > _MOST_NAMED_PHRASES)
-        st.markdown(f"**{' '.join(labels[:_MOST_NAMED_PHRASES])}**{more}")
-    elif tune.recipe.is_unaided:
-        st.caption("The plain model plans no form, as in the article.")
-    elif tune.recipe.order == 0:
-        st.caption("A form is memory, so order 0 plans none.")
 
 
 def show_tune(
     tune: Tune, *, key: str, instrument: str, selected: Number[int | None] | None = None
 ) -> None:
     """Play a tune, and say what it copies. Its phrases, or else its sources, lie under it."""
+    if selected and selected.value:
+        selected.value = min(selected.value, tune.columns)
     sources = _sources(tune)
     colours = np.tile(ImageColor.getrgb(_UNCOPIED), (len(tune.events), 1))
     for start, end, _, colour in sources:
@@ -60,6 +50,7 @@ def show_tune(
             for start, end, label, colour in phrases or sources
         ],
         selected=selected,
+        height_px=None if tune.polyphonic else _HEIGHT_PX,
     )
     if phrases and sources and not tune.polyphonic:
         _show_legend(sources)
@@ -98,13 +89,15 @@ def _report(tune: Tune) -> str:
         return plain(tune.repertoire.title(piece).rstrip("."))
 
     report = f"{tune.bars} bars of {tune.score.meter} in {tune.score.key}"
-    report += ". " if tune.template is None else f", shaped like {title(tune.template)}. "
+    if tune.phrases and tune.template is not None:
+        report += f", shaped like {title(tune.template)}. "
+    else:
+        report += ". " if tune.phrases else ", with no planned form. "
     if tune.polyphonic:
         report += "Blue notes are struck and green ones held. "
     chance = tune.repertoire.melody_runs.chance_notes
     if not (run := tune.longest_run) or len(run) <= chance:
-        return report + f"It copies no run longer than chance, which is {chance} notes here."
+        return report + f"It copies no run longer than chance ({chance} notes)."
     return report + (
-        f"Longest copied run: **{len(run)} notes**, from {title(run.piece)}. "
-        f"Runs of up to {chance} match by chance, and are not marked."
+        f"Longest copied run: **{len(run)} notes**, from {title(run.piece)}. Chance gives {chance}."
     )
