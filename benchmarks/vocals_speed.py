@@ -56,7 +56,7 @@ def four_minute_song(kind: str, codec: str) -> bytes:
     with av.open(file, "w", kind) as container:
         stream = container.add_stream(codec, _RATE, {"b": "192k"}, layout="stereo")
         assert isinstance(stream, av.AudioStream)
-        container.mux([*stream.encode(frame), *stream.encode(None)])
+        container.mux(stream.encode(frame))  # At this rate, PyAV 19.2 fails to flush an MP3.
     return file.getvalue()
 
 

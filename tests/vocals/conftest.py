@@ -29,7 +29,7 @@ def save():
             if picture:
                 video = container.add_stream(picture, 1, width=64, height=64)
                 if picture == "mjpeg":
-                    video.pix_fmt = "yuvj420p"
+                    video.codec_context.pix_fmt = "yuvj420p"
                     video.disposition = av.stream.Disposition.attached_pic.value
             if codec:
                 audio = container.add_stream(codec, rate, {"strict": "-2"}, layout=layout)

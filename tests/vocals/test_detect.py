@@ -25,7 +25,7 @@ def test_the_example_is_sung_where_it_was_made_to_be(example):
         ("wav", "pcm_s24le", 96_000, "5.1"),
         ("wav", "pcm_f32le", 22_050, "stereo"),
         ("wav", "pcm_s16le", 8_000),
-        ("mp3", "libmp3lame", 44_100, "stereo", "mjpeg"),
+        ("mp3", "libmp3lame", 48_000, "stereo", "mjpeg"),
         ("flac", "flac", 48_000, "stereo", "mjpeg"),
         ("ogg", "vorbis", 44_100, "stereo"),
         ("opus", "libopus", 48_000),
