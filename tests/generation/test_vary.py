@@ -98,3 +98,10 @@ def test_only_the_melody_of_a_chorale_changes(songs):
 def test_bars_that_make_no_sense_are_refused(songs, bars):
     with pytest.raises(MusiclibError, match=r"[Bb]ar"):
         vary(songs, parse_notes("C4 D E F"), bars)
+
+
+def test_a_continuation_answers_the_tune_rather_than_repeating_it(chorales):
+    tune = parse_notes("C4 E G:3/2 A:1/2 | G E C5:2 | A4 C5:1/2 A4:1/2 G E | F:1/2 E:1/2 D C:2")
+    third_bar = [(onset + 16, *rest) for onset, *rest in tune.notes() if 8 <= onset < 12]
+    takes = [vary(chorales, tune, "5-8", seed=seed).notes() for seed in range(12)]
+    assert sum(set(third_bar) <= set(each) for each in takes) <= 3

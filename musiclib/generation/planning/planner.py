@@ -113,7 +113,21 @@ def _repeats_in(gap: Gap, guide: Guide, events: Events) -> list[Repeat]:
         if each.start < each.stop and not is_silent:
             is_old = gap.anew and each.start - each.lag < gap.start
             repeats.append(replace(each, steps=None) if is_old else each)
-    return repeats
+    return repeats if guide.returns else _without_echo(repeats, gap)
+
+
+def _without_echo(repeats: list[Repeat], gap: Gap) -> list[Repeat]:
+    """The repeats, bringing back given notes for at most half the gap, and then their rhythm."""
+    allowed = (gap.stop - gap.start) // (2 * gap.grid.bar) * gap.grid.bar
+    kept = []
+    for each in repeats:
+        if each.steps != 0 or each.stop - each.lag > gap.start:
+            kept.append(each)
+            continue
+        cut = min(each.start + allowed, each.stop)
+        allowed -= cut - each.start
+        kept += [replace(each, stop=cut), replace(each, start=cut, steps=None)]
+    return [each for each in kept if each.start < each.stop]
 
 
 def _within(plan: Plan) -> Plan:
