@@ -1,6 +1,5 @@
 """A score's title, parts, bars, tempos and keys as JSON, for saved styles and the cache."""
 
-from dataclasses import astuple
 from typing import Any, get_args
 
 import numpy as np
@@ -25,11 +24,14 @@ def score_details(score: Score) -> dict[str, Any]:
         "notes": len(score),
         "title": score.title,
         "parts": list(zip(score.part_names, score.part_programs, strict=True)),
-        "bars": [(run.downbeat_quarters, *astuple(run.meter)) for run in score.bar_runs],
-        "tempos": list(map(astuple, score.tempos)),
-        "signatures": list(map(astuple, score.key_signatures)),
+        "bars": [
+            (run.downbeat_quarters, run.meter.numerator, run.meter.denominator)
+            for run in score.bar_runs
+        ],
+        "tempos": [(each.start_quarters, each.bpm) for each in score.tempos],
+        "signatures": [(k.start_quarters, k.sharps, k.mode) for k in score.key_signatures],
         "home_signature": score.signature_sharps,
-        "key": score.known_key and astuple(score.known_key),
+        "key": score.known_key and (score.known_key.sharps, score.known_key.mode),
     }
 
 

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import IO
 
 from lxml import etree
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
-from musiclib.score.io.musicxml_part import Element, PartReader
+from musiclib.score.io.musicxml_notes import Element
+from musiclib.score.io.musicxml_part import PartReader
 from musiclib.score.io.sheet import Sheet
 
-_ROOTS = ("score-partwise", "score-timewise")
 _BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}
 _PROGRAMS = {str(program + 1): program for program in range(128)}  # MusicXML counts from 1
 # MuseScore wrote <cue/> on every small note until version 3.6, and since then only on silent ones.
@@ -30,13 +31,12 @@ def read_musicxml(file: IO[bytes], limits: Limits) -> Sheet:
     sheet = Sheet()
     parts: dict[str, PartReader] = {}
     entries: dict[str | None, Element] = {}
-    for count, (root, bar) in enumerate(_bars(file)):
+    for count, (root, parent, bar) in enumerate(_bars(file)):
         if not parts:
             sheet.title = _title(root)
             software = " ".join(each.text or "" for each in root.iter("software"))
             entries = {each.get("id"): each for each in root.iter("score-part")}
-        holder = bar if bar.tag == "part" else bar.getparent()
-        part_id = "" if holder is None else holder.get("id", "")
+        part_id = (bar if bar.tag == "part" else parent).get("id", "")
         if part_id not in parts:
             entry = entries.get(part_id, etree.Element("score-part"))
             name = _text(entry, "part-name") or f"Part {len(parts) + 1}"
@@ -57,9 +57,24 @@ def read_musicxml(file: IO[bytes], limits: Limits) -> Sheet:
     return sheet
 
 
-def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
-    """Yield the root, and each bar of each part; then free that bar."""
+def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element, Element]]:
+    """Yield each bar of each part, after the root and the bar's parent; then free that bar.
+
+    A bar is whole once the next has started. Asking the parser for ends as well would slow it.
+    """
+    for started, following in pairwise(chain(_starting_bars(file), [()])):
+        root, parent, bar = started
+        yield root, parent, bar
+        bar.clear()
+        parent.remove(bar)
+        if parent not in following:
+            root.remove(parent)
+
+
+def _starting_bars(file: IO[bytes]) -> Iterator[tuple[Element, ...]]:
+    """Yield the same as each bar starts, while the tree grows a chunk at a time."""
     parser = etree.XMLPullParser(
+        events=("start",),
         tag=("measure", "part", "programVersion"),  # the last is near the top of a MuseScore file
         remove_blank_text=True,
         remove_comments=True,
@@ -77,10 +92,11 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
             for _, element in parser.read_events():
                 assert isinstance(element, Element)
                 root = _checked_root(element.getroottree().getroot()) if root is None else root
-                if element.tag == _BAR_TAGS[root.tag]:
-                    yield root, element
-                _free(element)
-                unread_bytes = 0
+                parent = element.getparent()
+                is_bar = element.tag == _BAR_TAGS[root.tag]
+                if is_bar and parent is not None and parent.getparent() is root:
+                    yield root, parent, element
+                    unread_bytes = 0
             if unread_bytes > _LARGEST_BAR_BYTES:
                 raise MusiclibError("It holds too much XML without the end of a bar.")
     except etree.XMLSyntaxError as error:
@@ -96,16 +112,8 @@ def _bars(file: IO[bytes]) -> Iterator[tuple[Element, Element]]:
         raise MusiclibError("Its XML is cut short; save or download it again.") from error
 
 
-def _free(element: Element) -> None:
-    """Empty an element, and remove the one before, since the parser may still point to this."""
-    element.clear()
-    before, parent = element.getprevious(), element.getparent()
-    if before is not None and parent is not None and before.tag == element.tag:
-        parent.remove(before)
-
-
 def _checked_root(root: Element) -> Element:
-    if root.tag not in _ROOTS:
+    if root.tag not in _BAR_TAGS:
         other_kind = "It is XML of another kind, not a MusicXML score."
         raise MusiclibError(_OTHER_ROOTS.get(root.tag, other_kind))
     return root

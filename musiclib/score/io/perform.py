@@ -37,13 +37,19 @@ def perform(sheet: Sheet, limits: Limits) -> Score:
     order = _bounded_order(sheet, counts.tolist(), limits)
 
     meters = _meters(sheet.bars)
-    lengths = np.array(list(map(_length_quarters, sheet.bars, meters)))[order]
+    # A bar lasts as long as its longest voice, even when that is short or overfull.
+    lengths = np.array(
+        [
+            bar.filled_quarters or min(bar.rest_quarters or np.inf, meter.bar_quarters)
+            for bar, meter in zip(sheet.bars, meters, strict=True)
+        ]
+    )[order]
     limits.check_beats(lengths.max() + written["duration_quarters"].max())
     starts = np.cumsum(lengths) - lengths
 
     played = np.repeat(np.arange(len(order)), counts[order])
     shift = (np.cumsum(counts) - counts)[order] - (np.cumsum(counts[order]) - counts[order])
-    notes = written[rows[np.arange(len(played)) + shift[played]]]
+    notes = written.take(rows[np.arange(len(played)) + shift[played]])
     staff = notes["part"].astype(np.int64)
     instrument = np.array([each.instrument for each in sheet.staves], np.int64)[staff]
     _apply_dynamics(sheet, notes, instrument)
@@ -121,11 +127,6 @@ def _meters(bars: Sequence[Bar]) -> list[Meter]:
     return [meter := bar.meter or meter for bar in bars]
 
 
-def _length_quarters(bar: Bar, meter: Meter) -> float:
-    """A bar lasts as long as its longest voice, even when that is short or overfull."""
-    return bar.filled_quarters or min(bar.rest_quarters or np.inf, meter.bar_quarters)
-
-
 def _merge_ties(notes: NDArray, instrument: Ints, stretch: Ints) -> None:
     """Add each tied note's duration to the note that it continues, and set its own to 0.
 
@@ -181,7 +182,8 @@ def _bar_runs(starts: list[float], lengths: list[float], meters: list[Meter]) ->
             continue
         into_bar = (start - runs[-1].downbeat_quarters + EPSILON_QUARTERS) % full
         completes_bar = short and lengths[index - 1] < full and into_bar + length < full + 1e-4
-        if meter != runs[-1].meter or not (into_bar < 2 * EPSILON_QUARTERS or completes_bar):
+        is_new = meter is not meters[index - 1] and meter != runs[-1].meter
+        if is_new or not (into_bar < 2 * EPSILON_QUARTERS or completes_bar):
             runs.append(BarRun(start, meter))
     return tuple(runs) or (BarRun(),)
 

@@ -22,8 +22,10 @@ def top_notes(score: Score, among: Ints) -> Ints:
     held_pitch, held_end, held_length = -1, 0.0, 0.0
     columns = (column.tolist() for column in (tops, onset[tops], duration[tops], pitch[tops]))
     for index, start, length, height in zip(*columns, strict=True):
-        legato = min(_LEGATO_QUARTERS, length / 3, held_length / 3)
-        if height >= held_pitch or held_end - start < legato:
+        overlap = held_end - start
+        if height >= held_pitch or (
+            overlap < _LEGATO_QUARTERS and overlap < length / 3 and overlap < held_length / 3
+        ):
             kept.append(index)
             held_pitch, held_end, held_length = height, start + length, length
     return np.array(kept, dtype=np.int64)
