@@ -8,9 +8,10 @@ from itertools import islice
 from pathlib import Path
 from string import capwords
 
-from musiclib.corpus.famous import famous_tunes
+from musiclib.corpus import famous
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
+from musiclib.score.io.cache import entry_for, load, store
 from musiclib.score.io.read import parse_scores, read_score
 from musiclib.score.model import Score
 
@@ -69,7 +70,7 @@ _SETS: dict[str, Callable[[], Iterator[Score]]] = {
     "reels": partial(_tunes, "ryansMammoth/*Reel.abc"),
     "nursery": partial(_tunes, "essenFolksong/kinder0.abc"),
     "chinese": partial(_tunes, "essenFolksong/han1.abc"),
-    "famous": famous_tunes,
+    "famous": famous.famous_tunes,
 }
 BUILTIN_SETS = {
     "chorales": "Bach chorales",
@@ -105,7 +106,12 @@ def builtin_set(name: str = DEFAULT_SET) -> tuple[Score, ...]:
     """
     if name not in _SETS:
         raise MusiclibError(f"The built-in sets are {', '.join(BUILTIN_SETS)}.")
-    return tuple(islice(_each_tune_once(_SETS[name]()), SET_SIZE))
+    music21_version = installed_folder("music21") / "_version.py"
+    entry = entry_for(name, Path(__file__), Path(famous.__file__), music21_version)
+    if not (scores := load(entry)):
+        scores = list(islice(_each_tune_once(_SETS[name]()), SET_SIZE))
+        store(entry, scores)
+    return tuple(scores)
 
 
 @cache

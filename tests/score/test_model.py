@@ -5,7 +5,7 @@ import pytest
 
 from musiclib import Key, Score
 from musiclib.corpus.builtin import builtin_piece, builtin_set
-from musiclib.score.io.pack import pack_scores, unpack_scores
+from musiclib.score.io import cache
 from musiclib.score.model import KeySignature
 from musiclib.score.notes import COLUMN_TYPES, UNSPELLED
 
@@ -22,7 +22,8 @@ def test_every_column_follows_its_note():
 def test_a_pack_keeps_everything():
     score = builtin_piece(SONG)
     assert score.sung.any()
-    assert unpack_scores(pack_scores([score, score.in_c()]))[0].fingerprint == score.fingerprint
+    cache.store(entry := cache.entry_for("test"), [score, score.in_c()])
+    assert cache.load(entry)[0].fingerprint == score.fingerprint
 
 
 @pytest.mark.parametrize("name", COLUMN_TYPES)
@@ -49,3 +50,16 @@ def test_a_score_is_short_in_print_and_plays_in_a_notebook():
     assert "data:image/svg+xml" in html
     assert "data:audio/mpeg" in html
     assert "<script>" not in html
+
+
+def test_a_built_in_set_is_the_same_from_a_full_empty_or_damaged_cache(tmp_path, monkeypatch):
+    def read():
+        return [(each.title, each.fingerprint) for each in builtin_set.__wrapped__("famous")]
+
+    monkeypatch.setenv("MUSICLIB_CACHE", str(tmp_path))
+    fresh = read()
+    [entry] = tmp_path.glob("scores/*")
+    assert len(cache.load(entry)) == len(fresh)
+    assert read() == fresh
+    entry.write_bytes(entry.read_bytes()[:-9])
+    assert read() == fresh

@@ -213,15 +213,17 @@ def _draw_melody(line: Score, lowest: int, rows: int, limits: Limits) -> tuple[P
 def _draw_voices(score: Score, lowest: int, rows: int, limits: Limits) -> tuple[Pixels, Floats]:
     lengths, first, stop = column_spans(score)
     limits.check_pixels(rows * len(lengths))
-    codes = np.zeros((rows, len(lengths)), np.uint16)  # each lane's state is a base-3 digit
+    lanes = score.unison_lanes()
+    drawn = (lanes < _LANES) & (first < stop)
+    row, first, stop = score.pitch[drawn] - lowest, first[drawn], stop[drawn]
+    # Each lane's state is a base-3 digit of a cell's code. The codes are sums of their changes.
+    place = _LANE_PLACES[lanes[drawn]].astype(np.int16)
+    codes = np.zeros((rows, len(lengths) + 1), np.int16)
+    for column, change in ((first, _STRUCK), (first + 1, _HELD - _STRUCK), (stop, -_HELD)):
+        np.add.at(codes, (row, column), change * place)
+    codes = np.cumsum(codes, axis=1, out=codes)[:, :-1]
     struck = np.zeros(codes.shape, bool)
-    for row, start, end, lane in zip(
-        score.pitch - lowest, first, stop, score.unison_lanes(), strict=True
-    ):
-        if lane < _LANES and start < end:
-            codes[row, start] += _STRUCK * int(_LANE_PLACES[lane])
-            codes[row, start + 1 : end] += _HELD * int(_LANE_PLACES[lane])
-            struck[row, start] = True
+    struck[row, first] = True
     pixels, shades = np.zeros((*codes.shape, 3), np.uint8), shade(lengths)
     for block in _row_blocks(*codes.shape):
         row, column = np.nonzero(codes[block])

@@ -1,24 +1,21 @@
 """Reading many score files: on every core the first time, and from a cache after that."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from musiclib.errors import MusiclibError
-from musiclib.files import StrPath, cache_folder, find_files, replace_file, trim_folder
+from musiclib.files import StrPath, find_files
 from musiclib.limits import COMMAND_LIMITS
 from musiclib.parallel import map_files
-from musiclib.score.io.pack import pack_scores, unpack_scores
+from musiclib.score.io import cache
 from musiclib.score.io.read import SCORE_SUFFIXES, OnError, Piece, open_input, read_pieces, readable
 from musiclib.score.model import Score
 
 # A file's name with its pieces, or with the reason that none of it can be read.
 FileResult = tuple[str, Sequence[Piece] | MusiclibError]
 
-_CACHE_BYTES = 1_000_000_000
 _STORES_PER_TRIM = 32  # on average: trimming a full cache costs more than reading a small file
 _WORTH_WORKERS_BYTES = 400_000  # less than this is read before worker processes would have started
 
@@ -70,7 +67,7 @@ def read_files(
     """Yield what each file holds, in order."""
     files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, SCORE_SUFFIXES)
     entries = [_cache_entry(file) for file in files]
-    cached = list(map(_cached, entries))
+    cached = [cache.load(entry) if entry else [] for entry in entries]
     missing = [file for file, scores in zip(files, cached, strict=True) if not scores]
     size = sum(Path(file).stat().st_size for file in missing if os.path.isfile(file))  # noqa: PTH113
     results = map_files(_read, missing, progress=progress, parallel=size > _WORTH_WORKERS_BYTES)
@@ -78,12 +75,14 @@ def read_files(
     for file, entry, scores in zip(files, entries, cached, strict=True):
         result: Sequence[Piece] | MusiclibError = scores if scores else next(results)
         if entry and not scores and not isinstance(result, MusiclibError):
-            _store(entry, result)
+            read = [each for each in result if isinstance(each, Score)]
+            if len(read) == len(result):  # a faulty piece is reported every time
+                cache.store(entry, read)
             untidy |= int(entry.name, 16) % _STORES_PER_TRIM == 0
         yield file, result
     next(results, None)  # lets the workers and the progress bar finish
     if untidy or size > _WORTH_WORKERS_BYTES:
-        trim_folder(cache_folder("scores"), _CACHE_BYTES)
+        cache.trim()
 
 
 def _read(file: str) -> list[Piece]:
@@ -91,35 +90,10 @@ def _read(file: str) -> list[Piece]:
         return read_pieces(opened, file)
 
 
-@cache
-def _reader_digest() -> str:
-    """Changes with the code that reads scores, so that a fixed fault is never served again."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
-
-
 def _cache_entry(file: str) -> Path | None:
     """Named by the content, and by the file's name, which a piece may take as its title."""
     path = Path(file)
     with suppress(OSError):
         if path.is_file() and path.stat().st_size <= COMMAND_LIMITS.score_bytes:  # and not a pipe
-            start = hashlib.sha256(ascii((_reader_digest(), path.stem)).encode())
-            with path.open("rb") as opened:
-                return cache_folder("scores") / hashlib.file_digest(opened, start.copy).hexdigest()
+            return cache.entry_for(path.stem, path)
     return None
-
-
-def _cached(entry: Path | None) -> list[Score]:
-    with suppress(OSError, MusiclibError):
-        return unpack_scores(entry.read_bytes()) if entry else []
-    return []
-
-
-def _store(entry: Path, pieces: Sequence[Piece]) -> None:
-    """A cache that cannot be written only costs time. A file with a faulty piece is not kept."""
-    scores = [each for each in pieces if isinstance(each, Score)]
-    if len(scores) < len(pieces):
-        return
-    with suppress(OSError, MusiclibError):
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(entry, pack_scores(scores))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from musiclib.score.model import Score
 from musiclib.score.notation.layout import WHOLE_BAR, Symbol, bar_grid, voices_by_bar
 from musiclib.score.notation.spelling import letter_and_octave, spellings
 from musiclib.score.notation.staves import Clef, Staff, clefs, staves
-from musiclib.score.notation.values import Value, beams, brackets
+from musiclib.score.notation.values import Rhythm, Value, beams, brackets
 from musiclib.score.notes import DEFAULT_VELOCITY
-from musiclib.score.theory import signature_alterations
+from musiclib.score.theory import Meter, signature_alterations
 
 _OPENING = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -27,6 +28,7 @@ _OPENING = (
 )
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _DYNAMIC_MARKS = {level: mark for mark, level in reversed(DYNAMIC_VELOCITIES.items())}
+_TUPLET_BRACKETS = {"begin": '<tuplet type="start"/>', "end": '<tuplet type="stop"/>'}
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_STAVES = 256
 
@@ -110,7 +112,7 @@ class _Writer:
             for voice, symbols in voices.items():
                 if voice:
                     ticks = grid.edges_ticks[bar + 1] - max(0, grid.edges_ticks[bar])
-                    lines.append(_tags(backup=_tags(duration=ticks)))
+                    lines.append(f"<backup><duration>{ticks}</duration></backup>")
                 lines += self._voice(bar, voice, symbols, accidentals, stems.get(voice, ""), marks)
             if bar == len(grid.meters) - 1:
                 lines.append(_tags(barline=_tags(bar_style="light-heavy")))
@@ -163,7 +165,7 @@ class _Writer:
         struck = (each for symbols in voices.values() for each in symbols if not each.tied_from)
         standing: dict[tuple[str, int], int] = {}
         needed = set()
-        for symbol in sorted(struck, key=lambda each: each.start_ticks):
+        for symbol in sorted(struck, key=attrgetter("start_ticks")):
             for note in symbol.notes:
                 letter, alter, octave = _named(self.pitch[note], self.spelling[note])
                 if alter != standing.get((letter, octave), signature[letter]):
@@ -190,48 +192,32 @@ class _Writer:
         stem: str,
         dynamic_marks: dict[int, str],
     ) -> Iterator[str]:
-        quarter = self.grid.quarter_ticks
-        rhythm = tuple((each.start_ticks, each.value, bool(each.notes)) for each in symbols)
-        groupings = beams(rhythm, self.grid.meters[bar], quarter), brackets(rhythm, quarter)
-        for symbol, levels, bracket in zip(symbols, *groupings, strict=True):
-            duration = f"<duration>{symbol.value.ticks}</duration>"
-            value, ratio = _value(symbol.value)
-            value = f"<voice>{voice + 1}</voice>{value}"
-            tuplet = {"begin": '<tuplet type="start"/>', "end": '<tuplet type="stop"/>'}.get(
-                bracket
-            )
-            if not symbol.notes:
+        rhythm = tuple([(each.start_ticks, each.value, bool(each.notes)) for each in symbols])
+        markup = _rhythm_markup(rhythm, self.grid.meters[bar], self.grid.quarter_ticks)
+        voice_tag, stem = _tag("voice", voice + 1), stem and _tag("stem", stem)
+        for symbol, (duration, value, ratio, beam, tuplet) in zip(symbols, markup, strict=True):
+            start, _, notes, tied_from, tied_on = symbol
+            if not notes:
                 hidden = ' print-object="no"' * (voice > 0)
                 rest = '<rest measure="yes"/>' if symbol.value.name == WHOLE_BAR else "<rest/>"
-                notations = _tag("notations", tuplet) if tuplet else ""
-                yield f"<note{hidden}>{rest}{duration}{value}{ratio}{notations}</note>"
+                notations = tuplet and _tag("notations", tuplet)
+                yield f"<note{hidden}>{rest}{duration}{voice_tag}{value}{ratio}{notations}</note>"
                 continue
-            if not symbol.tied_from and (mark := dynamic_marks.get(symbol.notes[-1])):
-                yield _tag(
-                    "direction", _tags(direction_type=_tags(dynamics=mark)), ' placement="below"'
-                )
-            ties = '<tie type="stop"/>' * symbol.tied_from + '<tie type="start"/>' * symbol.tied_on
-            tied = ties.replace("<tie", "<tied")
-            beam = "".join(f'<beam number="{n}">{each}</beam>' for n, each in enumerate(levels, 1))
-            for position, note in enumerate(symbol.notes):
+            if not tied_from and (mark := dynamic_marks.get(notes[-1])):
+                dynamics = _tags(direction_type=_tags(dynamics=mark))
+                yield _tag("direction", dynamics, ' placement="below"')
+            ties = '<tie type="stop"/>' * tied_from + '<tie type="start"/>' * tied_on
+            tied, chord = ties and ties.replace("<tie", "<tied"), ""
+            for note in notes:
+                opening = _opening(self.velocity[note]) if self.has_dynamics else "<note>"
                 pitch, accidental = _pitch(self.pitch[note], self.spelling[note])
-                notations = tied + (tuplet or "") * (not position)
-                yield "".join(
-                    (
-                        _opening(self.velocity[note]) if self.has_dynamics else "<note>",
-                        "<chord/>" if position else "",
-                        pitch,
-                        duration,
-                        ties,
-                        value,
-                        accidental if (note, symbol.start_ticks) in accidentals else "",
-                        ratio,
-                        stem and _tag("stem", stem),
-                        "" if position else beam,
-                        notations and _tag("notations", notations),
-                        "</note>",
-                    )
+                accidental = accidental if (note, start) in accidentals else ""
+                notations = _tag("notations", tied + tuplet) if tied or tuplet else ""
+                yield (
+                    f"{opening}{chord}{pitch}{duration}{ties}{voice_tag}{value}{accidental}"
+                    f"{ratio}{stem}{beam}{notations}</note>"
                 )
+                chord, beam, tuplet = "<chord/>", "", ""
 
 
 def _part_entry(number: int, staff: Staff, with_name: bool) -> str:
@@ -254,12 +240,28 @@ def _pitch(pitch: int, spelling: int) -> tuple[str, str]:
     return _tag("pitch", content), _tags(accidental=_ACCIDENTALS[alter])
 
 
+@lru_cache(maxsize=4096)
+def _rhythm_markup(rhythm: Rhythm, meter: Meter, quarter: int) -> list[tuple[str, ...]]:
+    """For each symbol of a voice's bar: its duration, type, tuplet ratio, beams and bracket."""
+    groupings = zip(rhythm, beams(rhythm, meter, quarter), brackets(rhythm, quarter), strict=True)
+    return [
+        (*_value(value), _beams(tuple(levels)), _TUPLET_BRACKETS.get(bracket, ""))
+        for (_, value, _), levels, bracket in groupings
+    ]
+
+
 @lru_cache(maxsize=1024)
-def _value(value: Value) -> tuple[str, str]:
-    """A value's type with its dot, and its tuplet ratio."""
+def _value(value: Value) -> tuple[str, str, str]:
+    """A value's duration, its type with its dot, and its tuplet ratio."""
     name = _tags(type=value.name) if value.name not in ("", WHOLE_BAR) else ""
     ratio = _tags(actual_notes=value.tuplet, normal_notes=value.tuplet_span)
-    return name + "<dot/>" * value.dots, _tags(time_modification=ratio) * (value.tuplet > 1)
+    modification = _tags(time_modification=ratio) * (value.tuplet > 1)
+    return _tags(duration=value.ticks), name + "<dot/>" * value.dots, modification
+
+
+@lru_cache(maxsize=256)
+def _beams(levels: tuple[str, ...]) -> str:
+    return "".join(_tag("beam", each, f' number="{n}"') for n, each in enumerate(levels, 1))
 
 
 @lru_cache(maxsize=128)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -107,7 +108,7 @@ def _chords(score: Score, notes: Ints, lanes: Ints, grid: Grid) -> Iterator[_Cho
     end = np.maximum(grid.ticks(score.end_quarters[notes]), start + 1)
     order = np.lexsort((-score.pitch[notes], start))
     columns = (each[order].data for each in (start, end, lanes[notes], notes))
-    for time, rows in groupby(zip(*columns, strict=True), lambda row: row[0]):
+    for time, rows in groupby(zip(*columns, strict=True), itemgetter(0)):
         together: dict[tuple[int, int], list[int]] = {}
         for _, stop, lane, note in rows:
             together.setdefault((stop, lane), []).append(note)

@@ -36,6 +36,9 @@ class Value(NamedTuple):
         return _span(self.tuplet)
 
 
+Rhythm = tuple[tuple[int, Value, bool], ...]  # a voice's bar: each (start, value, is a note)
+
+
 def _span(tuplet: int) -> int:
     return 1 << tuplet.bit_length() - 1
 
@@ -96,11 +99,8 @@ def _reads_clearly(start: int, value: Value, beat: int, meter: Meter, is_rest: b
     return 2 * start % beat == 2 * end % beat == 0 and value.ticks < 2 * beat and not crosses_middle
 
 
-@lru_cache(maxsize=4096)
-def beams(
-    rhythm: tuple[tuple[int, Value, bool], ...], meter: Meter, quarter: int
-) -> list[list[str]]:
-    """Each level's beam, in MusicXML's words, for a voice's (start, value, is a note) in a bar.
+def beams(rhythm: Rhythm, meter: Meter, quarter: int) -> list[list[str]]:
+    """For each symbol, its beam at each level, in MusicXML's words.
 
     Flagged notes share beams within a beat, or within a bar of 3/8.
     """
@@ -130,7 +130,7 @@ def _hook(main_beam: str, start: int, value: Value) -> str:
     return "forward hook" if leads else "backward hook"
 
 
-def brackets(rhythm: Sequence[tuple[int, Value, bool]], quarter: int) -> list[str]:
+def brackets(rhythm: Rhythm, quarter: int) -> list[str]:
     """A tuplet's bracket runs until the time is a plain one again."""
     opened_at = 0
 
