@@ -23,9 +23,9 @@ from musiclib.limits import COMMAND_LIMITS
 from musiclib.parallel import map_files
 from musiclib.score.io.archive import score_members
 from musiclib.score.io.batch import read_files
-from musiclib.score.io.midi_events import read_events
-from musiclib.score.io.midi_notes import pitched_notes
-from musiclib.score.io.musicxml import read_musicxml
+from musiclib.score.io.midi.events import read_events
+from musiclib.score.io.midi.notes import pitched_notes
+from musiclib.score.io.musicxml.reader import read_musicxml
 from musiclib.score.io.read import parse_scores, read_score
 from musiclib.score.io.repeats import playing_order
 from musiclib.score.melody import melody

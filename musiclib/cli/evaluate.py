@@ -37,8 +37,7 @@ def evaluate(
     import json
     from dataclasses import asdict
 
-    from musiclib.cli.inputs import training_scores
-    from musiclib.cli.parts import with_part
+    from musiclib.cli.inputs import training_scores, with_part
     from musiclib.models import evaluation
 
     found = evaluation.evaluate(

@@ -61,8 +61,7 @@ def generate(
     A PATH is a score, a folder of scores, or a built-in set: chorales (the default), jigs, reels,
     nursery, chinese or famous.
     """
-    from musiclib.cli.inputs import training_scores
-    from musiclib.cli.parts import with_part
+    from musiclib.cli.inputs import training_scores, with_part
     from musiclib.convert import output_suffix, write_score
     from musiclib.files import check_output
     from musiclib.generation.compose import compose, harmonized

@@ -44,3 +44,18 @@ def training_scores(paths: Sequence[str]) -> "list[Score]":
     if not scores:
         raise errors[-1]
     return scores
+
+
+def with_part(scores: "list[Score]", number: int | None) -> "list[Score]":
+    """The scores that have this part, counted from 1. The rest are named on standard error."""
+    from musiclib.score.io.pieces import as_pieces
+
+    if number is None:
+        return scores
+    kept = as_pieces(scores, part=number - 1)
+    for score in scores:
+        if number - 1 not in score.part:
+            click.echo(
+                f"{score.title or 'A piece'} has no part {number}; it is left out.", err=True
+            )
+    return kept

@@ -12,8 +12,7 @@ def train(paths: tuple[str, ...], output: str, part: int | None) -> None:
 
     A PATH is a score, a folder, a zip, a built-in set such as jigs, or another saved style.
     """
-    from musiclib.cli.inputs import training_scores
-    from musiclib.cli.parts import with_part
+    from musiclib.cli.inputs import training_scores, with_part
     from musiclib.models.style import check_style_output, save_style
 
     check_style_output(output, list(paths))

@@ -14,7 +14,8 @@ from musiclib.generation.sampling.sampler import Sampler
 from musiclib.generation.tune import Tune
 from musiclib.models.line import TICKS_PER_QUARTER
 from musiclib.models.protocol import Contribution
-from musiclib.score.image.columns import REST, as_fraction
+from musiclib.score.image.columns import REST
+from musiclib.score.theory import as_fraction
 
 Origin = Literal["chosen", "steered", "forced"]
 

@@ -1,7 +1,7 @@
 """The ``Score``: the notes that are played, as arrays. Time is in quarter notes from 0."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,51 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from musiclib.errors import MusiclibError
 from musiclib.score.key import estimate_key
-from musiclib.score.notes import UNSPELLED, Floats, Ints, NoteTable
+from musiclib.score.notes import EPSILON_QUARTERS, UNSPELLED, Floats, Ints, NoteTable
 from musiclib.score.theory import Key, Meter
-
-EPSILON_QUARTERS = 1e-6  # times closer than this are one time, up to rounding
-DEFAULT_TEMPO_BPM = 100.0
-TEMPO_RANGE_BPM = (4, 1000)
-_MOST_LANES = 32
-
-
-@dataclass(frozen=True)
-class BarRun:
-    """Full bars in one meter, from a downbeat until the next run cuts them off.
-
-    A pickup's downbeat lies before time 0.
-    """
-
-    downbeat_quarters: float = 0.0
-    meter: Meter = Meter()  # noqa: RUF009
-
-
-@dataclass(frozen=True)
-class Tempo:
-    """Quarter notes a minute, from a time on."""
-
-    start_quarters: float = 0.0
-    bpm: float = DEFAULT_TEMPO_BPM
-
-
-def clock_seconds(tempos: Sequence[Tempo], quarters: ArrayLike) -> Floats:
-    """The clock times of times in quarters, under tempos that start from 0."""
-    starts = np.array([tempo.start_quarters for tempo in tempos])
-    quarter_s = np.array([60 / tempo.bpm for tempo in tempos])
-    starts_s = np.concatenate([[0.0], np.cumsum(np.diff(starts) * quarter_s[:-1])])
-    times = np.asarray(quarters, dtype=float)
-    index = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
-    return starts_s[index] + (times - starts[index]) * quarter_s[index]
-
-
-@dataclass(frozen=True)
-class KeySignature:
-    """A signature's sharps (flats are negative) from a time on, and the mode if it is named."""
-
-    start_quarters: float = 0.0
-    sharps: int = 0
-    mode: str = ""  # one of ``theory.MODE_FIFTHS``
+from musiclib.score.timeline import (
+    DEFAULT_TEMPO_BPM,
+    TEMPO_RANGE_BPM,
+    BarRun,
+    KeySignature,
+    Tempo,
+    clock_seconds,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -193,11 +158,6 @@ class Score(NoteTable):
             digest.update(column.tobytes())
         return digest.hexdigest()[:32]
 
-    def notes(self) -> list[tuple[float, float, int]]:
-        """The (onset, duration, pitch) rows."""
-        columns = self.onset_quarters, self.duration_quarters, self.pitch
-        return list(zip(*(column.tolist() for column in columns), strict=True))
-
     @cached_property
     def key(self) -> Key:
         """The home key."""
@@ -219,16 +179,6 @@ class Score(NoteTable):
     def pickup_quarters(self) -> float:
         """The time of the first downbeat."""
         return self.bar_runs[0].downbeat_quarters % self.meter.bar_quarters
-
-    @property
-    def end_quarters(self) -> Floats:
-        """When each note ends."""
-        return self.onset_quarters + self.duration_quarters
-
-    @property
-    def length_quarters(self) -> float:
-        """When the last note ends."""
-        return float(self.end_quarters.max(initial=0.0))
 
     @property
     def length_in_beats(self) -> float:
@@ -267,25 +217,6 @@ class Score(NoteTable):
             else replace(each, sharps=(each.sharps + 6) % 12 - 6)
             for each in self.key_signatures or (home,)
         )
-
-    def unison_lanes(self, *, within_parts: bool = False) -> Ints:
-        """For each note, 0 unless its pitch is already sounding; then the lowest free number."""
-        string = self.pitch + 128 * self.part * within_parts
-        order = np.argsort(string, kind="stable")
-        overlaps = (
-            self.end_quarters[order[:-1]] >= self.onset_quarters[order[1:]] + EPSILON_QUARTERS
-        )
-        doubled = string[order[1:]][overlaps & (np.diff(string[order]) == 0)]
-        notes = np.flatnonzero(np.isin(string, doubled))
-        lanes = np.zeros(len(self), np.int64)
-        ends_by_string: dict[int, list[float]] = {}
-        columns = notes, string[notes], self.onset_quarters[notes], self.end_quarters[notes]
-        for note, each, onset, end in zip(*(column.data for column in columns), strict=True):
-            ends = ends_by_string.setdefault(each, [])
-            free = (lane for lane, until in enumerate(ends) if until < onset + EPSILON_QUARTERS)
-            lanes[note] = lane = next(free, min(len(ends), _MOST_LANES))
-            ends[lane : lane + 1] = [end]
-        return lanes
 
     def select(self, notes: NDArray[np.bool_] | Ints) -> Self:
         """Only these notes (a mask or indices), still in the whole piece's key."""

@@ -12,6 +12,9 @@ Bools = NDArray[np.bool_]
 
 DEFAULT_VELOCITY = 80  # mezzo-forte
 UNSPELLED = -99
+EPSILON_QUARTERS = 1e-6  # times closer than this are one time, up to rounding
+
+_MOST_LANES = 32
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +73,40 @@ class NoteTable:
     def columns(self) -> dict[str, NDArray]:
         """Every column by its name, as ``pandas.DataFrame`` takes them."""
         return {name: getattr(self, name) for name in COLUMN_TYPES}
+
+    def notes(self) -> list[tuple[float, float, int]]:
+        """The (onset, duration, pitch) rows."""
+        columns = self.onset_quarters, self.duration_quarters, self.pitch
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+    @property
+    def end_quarters(self) -> Floats:
+        """When each note ends."""
+        return self.onset_quarters + self.duration_quarters
+
+    @property
+    def length_quarters(self) -> float:
+        """When the last note ends."""
+        return float(self.end_quarters.max(initial=0.0))
+
+    def unison_lanes(self, *, within_parts: bool = False) -> Ints:
+        """For each note, 0 unless its pitch is already sounding; then the lowest free number."""
+        string = self.pitch + 128 * self.part * within_parts
+        order = np.argsort(string, kind="stable")
+        overlaps = (
+            self.end_quarters[order[:-1]] >= self.onset_quarters[order[1:]] + EPSILON_QUARTERS
+        )
+        doubled = string[order[1:]][overlaps & (np.diff(string[order]) == 0)]
+        notes = np.flatnonzero(np.isin(string, doubled))
+        lanes = np.zeros(len(self), np.int64)
+        ends_by_string: dict[int, list[float]] = {}
+        columns = notes, string[notes], self.onset_quarters[notes], self.end_quarters[notes]
+        for note, each, onset, end in zip(*(column.data for column in columns), strict=True):
+            ends = ends_by_string.setdefault(each, [])
+            free = (lane for lane, until in enumerate(ends) if until < onset + EPSILON_QUARTERS)
+            lanes[note] = lane = next(free, min(len(ends), _MOST_LANES))
+            ends[lane : lane + 1] = [end]
+        return lanes
 
 
 COLUMN_TYPES: dict[str, type] = {each.name: each.metadata["dtype"] for each in fields(NoteTable)}

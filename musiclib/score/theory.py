@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, Self
 
 from musiclib.errors import MusiclibError
@@ -20,6 +22,7 @@ LETTER_FIFTHS = {letter: index - 1 for index, letter in enumerate(LETTERS_BY_FIF
 MODE_FIFTHS = {"major": 0, "minor": 3, "lydian": -1, "mixolydian": 1, "dorian": 2}
 MODE_FIFTHS |= {"phrygian": 4, "locrian": 5, "ionian": 0, "aeolian": 3}
 _MINOR_TONIC_FIFTHS = MODE_FIFTHS["minor"]
+_FINEST_DIVISION = 20_160  # of a quarter note
 
 
 def pitch_name(pitch: int) -> str:
@@ -46,6 +49,12 @@ def mode_named(text: str) -> str:
 def signature_alterations(sharps: int) -> dict[str, int]:
     """The semitones that a key signature adds to each letter."""
     return {letter: (sharps - i + 6) // 7 for i, letter in enumerate(LETTERS_BY_FIFTHS)}
+
+
+@lru_cache(maxsize=4096)
+def as_fraction(quarters: float) -> Fraction:
+    """The fraction that a time stands for: 0.333… is 1/3."""
+    return Fraction(quarters).limit_denominator(_FINEST_DIVISION)
 
 
 @dataclass(frozen=True)

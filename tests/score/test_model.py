@@ -6,8 +6,8 @@ import pytest
 from musiclib import Key, Score
 from musiclib.corpus.builtin import builtin_piece, builtin_set
 from musiclib.score.io import cache
-from musiclib.score.model import KeySignature
 from musiclib.score.notes import COLUMN_TYPES, UNSPELLED
+from musiclib.score.timeline import KeySignature
 
 SONG = "Robert Schumann: Aus meinen Tränen sprießen"
 

@@ -17,7 +17,7 @@ from musiclib.harmony.numerals import QUALITIES
 from musiclib.harmony.slices import HOLDS, beat_edges_quarters, beat_slices, slice_of
 from musiclib.limits import COMMAND_LIMITS
 from musiclib.score.io.archive import score_members
-from musiclib.score.io.musicxml import read_musicxml
+from musiclib.score.io.musicxml.reader import read_musicxml
 from musiclib.score.io.perform import perform
 from musiclib.score.io.sheet import Sheet, Staff
 from musiclib.score.model import Floats, Ints, Score

@@ -1,16 +1,14 @@
 """The columns of a song image. In the melody form, each is one note or rest."""
 
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Floats, Ints
+from musiclib.score.theory import as_fraction
 
 REST = -1
-
-_FINEST_DIVISION = 20_160  # of a quarter note
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +49,6 @@ def column_spans(score: Score) -> tuple[Floats, Ints, Ints]:
     first = np.searchsorted(edges, score.onset_quarters, side="right") - 1
     stop = np.searchsorted(edges, score.end_quarters, side="right") - 1
     return exact_lengths(np.diff(edges)), first, stop
-
-
-@lru_cache(maxsize=4096)
-def as_fraction(quarters: float) -> Fraction:
-    """The fraction that a time stands for: 0.333… is 1/3."""
-    return Fraction(quarters).limit_denominator(_FINEST_DIVISION)
 
 
 def exact_lengths(quarters: Floats) -> Floats:

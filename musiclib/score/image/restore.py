@@ -11,8 +11,8 @@ from musiclib.score.image.grid import NOT_A_SONG, find_cells
 from musiclib.score.image.png import DAMAGED_DETAILS, png_pixels
 from musiclib.score.image.shades import BLUE, GREEN, LIT, Pixels, brightness, shade, shade_length
 from musiclib.score.image.song import SongImage
-from musiclib.score.model import TEMPO_RANGE_BPM, BarRun, KeySignature, Tempo
 from musiclib.score.theory import MIDDLE_C, Key, Meter, mode_named
+from musiclib.score.timeline import TEMPO_RANGE_BPM, BarRun, KeySignature, Tempo
 
 
 def read_png(content: bytes, limits: Limits) -> SongImage:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.score.model import Floats
+from musiclib.score.notes import Floats
 
 Pixels = NDArray[np.uint8]
 

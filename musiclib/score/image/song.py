@@ -24,9 +24,10 @@ from musiclib.score.image.shades import (
     shade_length,
 )
 from musiclib.score.melody import melody
-from musiclib.score.model import BarRun, KeySignature, Score, Tempo, clock_seconds
+from musiclib.score.model import Score
 from musiclib.score.notes import Floats, Ints
 from musiclib.score.theory import MIDDLE_C, Key
+from musiclib.score.timeline import BarRun, KeySignature, Tempo, clock_seconds
 
 ARTICLE_ROWS = 24
 

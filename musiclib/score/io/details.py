@@ -5,15 +5,10 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.score.model import (
-    EPSILON_QUARTERS,
-    TEMPO_RANGE_BPM,
-    BarRun,
-    KeySignature,
-    Score,
-    Tempo,
-)
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS
 from musiclib.score.theory import MODE_FIFTHS, Key, Meter, Mode
+from musiclib.score.timeline import TEMPO_RANGE_BPM, BarRun, KeySignature, Tempo
 
 _MOST_SHARPS = 30
 

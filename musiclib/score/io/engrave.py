@@ -10,10 +10,10 @@ import numpy as np
 from musiclib.errors import MusiclibError
 from musiclib.files import installed_folder
 from musiclib.limits import COMMAND_LIMITS, MEGABYTE, Limits
-from musiclib.score.io.musicxml_writer import musicxml_chunks
-from musiclib.score.model import EPSILON_QUARTERS, Score
+from musiclib.score.io.musicxml.writer import musicxml_chunks
+from musiclib.score.model import Score
 from musiclib.score.notation.reduction import in_two_voices
-from musiclib.score.notes import UNSPELLED
+from musiclib.score.notes import EPSILON_QUARTERS, UNSPELLED
 
 _MOST_SYMBOLS, _MOST_BARS = 1500, 128  # about a page
 _MOST_WRITTEN_LEVELS = 8  # unspelled notes with more velocities than this were played

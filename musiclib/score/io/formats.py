@@ -34,7 +34,7 @@ def load(file: IO[bytes], limits: Limits) -> Sheet | bytes:
     file.seek(0)
     if not _XML.match(head) or _MIDI.match(head):
         return file.read()
-    from musiclib.score.io.musicxml import read_musicxml
+    from musiclib.score.io.musicxml.reader import read_musicxml
 
     return read_musicxml(file, limits)
 
@@ -50,7 +50,7 @@ def parse(content: Sheet | bytes, limits: Limits) -> Iterable[Score | MusiclibEr
 
         return [read_png(content, limits).score()]
     if _MIDI.match(content):
-        from musiclib.score.io.midi import read_midi
+        from musiclib.score.io.midi.reader import read_midi
 
         return [read_midi(content, limits)]
     for kind, signature in _OTHER_KINDS.items():
@@ -61,7 +61,8 @@ def parse(content: Sheet | bytes, limits: Limits) -> Iterable[Score | MusiclibEr
 
 
 def _parse_text(content: bytes, limits: Limits) -> Iterator[Sheet | MusiclibError]:
-    from musiclib.score.io import abc, kern
+    from musiclib.score.io.abc.reader import read_abc
+    from musiclib.score.io.kern import read_kern
 
     limits.check_notes(len(content) // _MOST_BYTES_A_NOTE)
     limits.check_notes(max(content.count(b"\n"), content.count(b"\r")) // _MOST_LINES_A_NOTE)
@@ -69,9 +70,9 @@ def _parse_text(content: bytes, limits: Limits) -> Iterator[Sheet | MusiclibErro
     text = decoded(content, declared=charset[1].decode() if charset else "")
     text = re.sub(r"\r\r?\n|[\r\u2028]", "\n", text)
     if re.search(r"^(\*\*.*\t)?\*\*kern", text, re.M):
-        return kern.read_kern(text, limits)
+        return read_kern(text, limits)
     if re.search(r"^[ \t\xa0>]*K ?:", text, re.M):
-        return abc.read_abc(text, limits)
+        return read_abc(text, limits)
     if re.search(r"^X ?:", text, re.M):
         raise MusiclibError("It is ABC with no K: line, which must come before the notes.")
     raise MusiclibError("It is not MusicXML, MIDI, kern, ABC or a song image.")

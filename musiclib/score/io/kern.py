@@ -18,7 +18,7 @@ from musiclib.score.io.sheet import (
     Staff,
 )
 from musiclib.score.io.text import plain_text
-from musiclib.score.model import EPSILON_QUARTERS
+from musiclib.score.notes import EPSILON_QUARTERS
 from musiclib.score.theory import (
     LETTER_FIFTHS,
     LETTER_SEMITONES,

@@ -10,16 +10,10 @@ from musiclib.limits import Limits
 from musiclib.score.io.repeats import playing_order
 from musiclib.score.io.sheet import TIE_START, TIE_STOP, Bar, Sheet
 from musiclib.score.key import home_signature
-from musiclib.score.model import (
-    DEFAULT_TEMPO_BPM,
-    EPSILON_QUARTERS,
-    BarRun,
-    KeySignature,
-    Score,
-    Tempo,
-)
-from musiclib.score.notes import COLUMN_TYPES, DEFAULT_VELOCITY, Ints
+from musiclib.score.model import Score
+from musiclib.score.notes import COLUMN_TYPES, DEFAULT_VELOCITY, EPSILON_QUARTERS, Ints
 from musiclib.score.theory import Meter
+from musiclib.score.timeline import DEFAULT_TEMPO_BPM, BarRun, KeySignature, Tempo
 
 _SHORTEST_QUARTERS = 1e-4
 _DOUBLED_SHARE = 0.8  # of a tablature's notes that must stand on a staff for it to be a copy

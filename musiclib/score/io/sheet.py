@@ -12,8 +12,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.score.model import TEMPO_RANGE_BPM
 from musiclib.score.theory import Key, Meter
+from musiclib.score.timeline import TEMPO_RANGE_BPM
 
 TIE_START, TIE_STOP = 1, 2
 VELOCITY_A_PERCENT = 0.9  # MusicXML counts loudness in percent of a forte

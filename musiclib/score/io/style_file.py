@@ -20,8 +20,8 @@ from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.io.archive import ZIP_ERRORS
 from musiclib.score.io.details import require, restored_score, score_details, whole_number
 from musiclib.score.io.read import LEAST_NOTES_A_PIECE, cannot_read, open_input
-from musiclib.score.model import EPSILON_QUARTERS, Score
-from musiclib.score.notes import UNSPELLED
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, UNSPELLED
 
 FORMAT = "musiclib-style"
 VERSION = 1

@@ -55,12 +55,12 @@ def score_bytes(
 
         return song_image(score, polyphonic=polyphonic, limits=limits).png(enlarged=enlarged)
     if suffix in (".mid", ".midi"):
-        from musiclib.score.io.midi_writer import midi_bytes
+        from musiclib.score.io.midi.writer import midi_bytes
 
         return midi_bytes(score, program=program)
     if suffix not in WRITTEN_SUFFIXES:
         raise MusiclibError(f"A score's suffix is one of {', '.join(WRITTEN_SUFFIXES)}.")
-    from musiclib.score.io.musicxml_writer import musicxml_chunks
+    from musiclib.score.io.musicxml.writer import musicxml_chunks
 
     file = io.BytesIO()
     if suffix == ".mxl":

@@ -9,7 +9,8 @@ from musiclib.score.melody.learned import learned_line
 from musiclib.score.melody.lines import is_single_line, top_notes
 from musiclib.score.melody.network import shipped_weights
 from musiclib.score.melody.stated import stated_line
-from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Ints
 
 _LEAST_MODEL_NOTES = 24
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from musiclib.score.melody.graph import OCTAVE, NoteGraph
 from musiclib.score.melody.lines import top_notes
-from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints
+from musiclib.score.notes import EPSILON_QUARTERS, Floats, Ints
 
 _DESCRIBED_LINKS = (
     "above",

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from musiclib.score.melody.lines import bar_quarters_at
-from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Floats, Ints
 
 OCTAVE = np.arange(-12, 13)  # the intervals within an octave, in semitones
 

@@ -9,7 +9,8 @@ from musiclib.score.melody.lines import is_single_line, notes_by_part, top_notes
 from musiclib.score.melody.names import Role, are_instrumental
 from musiclib.score.melody.network import LEADING, SONG, SUNG, Weights, note_probabilities
 from musiclib.score.melody.stated import part_roles
-from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Ints
 
 # These two were chosen on the validation pieces.
 _LEAST_PROBABILITY = 0.35

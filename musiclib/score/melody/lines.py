@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Floats, Ints
 
 _LEGATO_QUARTERS = 0.2  # a player's fingers overlap neighbouring notes by less than this
 _SINGLE_LINE_SHARE = 0.9  # leaves room for double stops and alternative notes

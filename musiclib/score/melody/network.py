@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from musiclib.files import PACKAGE_DATA
 from musiclib.score.melody.features import note_features
 from musiclib.score.melody.graph import NoteGraph
-from musiclib.score.model import Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import Ints
 
 Array = Any  # a NumPy array, or in training a torch tensor
 Weights = Mapping[str, Array]

@@ -6,7 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, BarRun, Floats, Ints, KeySignature, Score, Tempo
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Floats, Ints
+from musiclib.score.timeline import BarRun, KeySignature, Tempo
 
 Change = TypeVar("Change", Tempo, KeySignature)
 

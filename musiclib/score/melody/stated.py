@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from musiclib.score.melody.lines import is_single_line, notes_by_part, top_notes, with_rests_filled
 from musiclib.score.melody.names import Role, role_in_name
-from musiclib.score.model import Ints, Score
+from musiclib.score.model import Score
+from musiclib.score.notes import Ints
 
 _VOICE_PROGRAMS = range(52, 55)  # General MIDI's choir and voices, counted from 0
 _BACKING_PROGRAMS = (*range(32, 40), 47, *range(115, 128))  # basses, drums and sound effects

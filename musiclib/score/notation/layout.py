@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.score.image.columns import as_fraction
-from musiclib.score.model import EPSILON_QUARTERS, Score
+from musiclib.score.model import Score
 from musiclib.score.notation.values import Value, tied_values
-from musiclib.score.notes import Floats, Ints
-from musiclib.score.theory import Meter
+from musiclib.score.notes import EPSILON_QUARTERS, Floats, Ints
+from musiclib.score.theory import Meter, as_fraction
 
 WHOLE_BAR = "measure"  # the name of the value of a rest that fills its bar
 

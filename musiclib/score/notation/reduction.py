@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, Score
+from musiclib.score.model import Score
 from musiclib.score.notation.staves import staves
+from musiclib.score.notes import EPSILON_QUARTERS
 
 
 def in_two_voices(score: Score) -> Score:

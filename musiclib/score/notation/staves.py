@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, Score
-from musiclib.score.notes import UNSPELLED, Ints
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, UNSPELLED, Ints
 from musiclib.score.theory import MIDDLE_C
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from musiclib.limits import PAGE_LIMITS
 from musiclib.score.io.engrave import engrave
-from musiclib.score.io.musicxml_writer import musicxml_chunks
+from musiclib.score.io.musicxml.writer import musicxml_chunks
 from musiclib.score.melody import without_long_rests
 from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
 

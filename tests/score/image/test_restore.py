@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageOps, PngImagePlugin
 from musiclib import MusiclibError, Score, read_score, song_image
 from musiclib.convert import file_bytes
 from musiclib.corpus.builtin import builtin_piece
-from musiclib.score.model import BarRun, KeySignature, Tempo
 from musiclib.score.theory import Meter
+from musiclib.score.timeline import BarRun, KeySignature, Tempo
 from tests.notation import parse, rows
 
 TUNE = Score.from_notes([(0, 1, 60), (1, 1, 60), (2, 0.5, 67), (3, 2, 69), (5, 1, 65), (6, 1, 76)])

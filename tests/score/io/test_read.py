@@ -10,7 +10,7 @@ from PIL import Image
 from musiclib import MusiclibError, read_score, read_scores
 from musiclib.convert import file_bytes
 from musiclib.limits import PAGE_LIMITS
-from musiclib.score.io import batch
+from musiclib.score.io import batch, cache
 from musiclib.score.io.read import parse_scores
 from tests.notation import END, START, musicxml, note, parse, rows
 
@@ -137,7 +137,7 @@ def test_a_folder_with_no_scores_is_named_and_the_rest_go_on(tmp_path):
 
 def test_small_reads_keep_the_cache_within_its_size(tmp_path, monkeypatch):
     monkeypatch.setenv("MUSICLIB_CACHE", str(tmp_path))
-    monkeypatch.setattr(batch, "_CACHE_BYTES", 0)
+    monkeypatch.setattr(cache, "_MOST_BYTES", 0)
     monkeypatch.setattr(batch, "_STORES_PER_TRIM", 2)
     for number in range(40):
         (path := tmp_path / f"{number}.mid").write_bytes(SAMPLES[".mid"])

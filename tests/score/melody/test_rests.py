@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from musiclib import Meter, Score
 from musiclib.score.melody import without_long_rests
-from musiclib.score.model import BarRun, KeySignature, Tempo
+from musiclib.score.timeline import BarRun, KeySignature, Tempo
 
 
 @st.composite

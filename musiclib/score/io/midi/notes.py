@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 
 import numpy as np
 
-from musiclib.score.io.midi_events import (
+from musiclib.score.io.midi.events import (
     CONTROL,
     NOTE_OFF,
     NOTE_ON,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from musiclib.score.io.midi_events import LYRIC, TEXT, Message
-from musiclib.score.model import EPSILON_QUARTERS, Score
-from musiclib.score.notes import Bools, Floats, Ints
+from musiclib.score.io.midi.events import LYRIC, TEXT, Message
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Bools, Floats, Ints
 
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]")
 _CHORD_SYMBOL = re.compile(rb"\W*[A-G][#b]?(m|maj|min|dim|aug|sus|add|\d)*(/[A-G][#b]?)?\W*")

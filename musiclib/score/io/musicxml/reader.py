@@ -9,8 +9,8 @@ from lxml import etree
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
-from musiclib.score.io.musicxml_notes import Element
-from musiclib.score.io.musicxml_part import PartReader
+from musiclib.score.io.musicxml.notes import Element
+from musiclib.score.io.musicxml.part import PartReader
 from musiclib.score.io.sheet import Sheet
 
 _BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}

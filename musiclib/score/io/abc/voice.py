@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from musiclib.score.io.abc_fields import ACCIDENTALS
+from musiclib.score.io.abc.fields import ACCIDENTALS
 from musiclib.score.io.sheet import (
     DYNAMIC_VELOCITIES,
     TIE_START,

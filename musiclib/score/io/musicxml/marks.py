@@ -2,7 +2,7 @@
 
 import re
 
-from musiclib.score.io.musicxml_notes import Element, velocity
+from musiclib.score.io.musicxml.notes import Element, velocity
 from musiclib.score.io.sheet import (
     DYNAMIC_VELOCITIES,
     Bar,

@@ -8,16 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from musiclib.limits import Limits
-from musiclib.score.io import midi_events as midi
-from musiclib.score.io.midi_events import MidiEvents, read_events
-from musiclib.score.io.midi_lyrics import sung_notes
-from musiclib.score.io.midi_notes import pitched_notes
-from musiclib.score.io.quantize import quantize
+from musiclib.score.io.midi import events as midi
+from musiclib.score.io.midi.events import MidiEvents, read_events
+from musiclib.score.io.midi.lyrics import sung_notes
+from musiclib.score.io.midi.notes import pitched_notes
+from musiclib.score.io.midi.quantize import quantize
 from musiclib.score.io.text import decoded
 from musiclib.score.key import home_signature
-from musiclib.score.model import TEMPO_RANGE_BPM, BarRun, KeySignature, Score, Tempo
+from musiclib.score.model import Score
 from musiclib.score.notes import Ints
 from musiclib.score.theory import Meter
+from musiclib.score.timeline import TEMPO_RANGE_BPM, BarRun, KeySignature, Tempo
 
 _MIDI_DEFAULT_BPM = 120.0
 _MOST_PROGRAM_CHANGES = 10_000  # only the earliest can matter

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.score.io import midi_events as midi
-from musiclib.score.io.midi_notes import DRUM_CHANNEL
-from musiclib.score.model import EPSILON_QUARTERS, BarRun, Score
-from musiclib.score.notes import Ints
+from musiclib.score.io.midi import events as midi
+from musiclib.score.io.midi.notes import DRUM_CHANNEL
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Ints
+from musiclib.score.timeline import BarRun
 
 _RESOLUTIONS = (480, 960, 1440, 3360, 10080)  # ticks in a quarter
 _MOST_TICKS = 9_000_000  # pretty_midi, and so many other programs, refuse longer files

@@ -3,11 +3,11 @@
 import math
 import re
 
-from musiclib.score.io import musicxml_notes as notes
-from musiclib.score.io.musicxml_marks import read_barline, read_direction
-from musiclib.score.io.musicxml_notes import Element, Fields
+from musiclib.score.io.musicxml import notes
+from musiclib.score.io.musicxml.marks import read_barline, read_direction
+from musiclib.score.io.musicxml.notes import Element, Fields
 from musiclib.score.io.sheet import Bar, Melisma, Sheet, Staff
-from musiclib.score.model import EPSILON_QUARTERS
+from musiclib.score.notes import EPSILON_QUARTERS
 from musiclib.score.theory import Meter, fifths_in, mode_named
 
 _ALL_STAVES = ""

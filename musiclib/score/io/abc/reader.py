@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from musiclib.errors import MusiclibError
 from musiclib.limits import Limits
-from musiclib.score.io import abc_fields
-from musiclib.score.io.abc_text import Line, field_text, tunes
-from musiclib.score.io.abc_voice import TOKEN, Voice
+from musiclib.score.io.abc import fields
+from musiclib.score.io.abc.text import Line, field_text, tunes
+from musiclib.score.io.abc.voice import TOKEN, Voice
 from musiclib.score.io.sheet import Sheet, Staff
 from musiclib.score.theory import Key
 
@@ -94,8 +94,8 @@ class _Tune:
         elif name == "V" and value:
             self._name_voice(value)
         elif name == "P" and not self.has_body:
-            self.part_order = abc_fields.parse_part_order(value) or self.part_order
-        elif name == "P" and (label := abc_fields.parse_part_label(value)):
+            self.part_order = fields.parse_part_order(value) or self.part_order
+        elif name == "P" and (label := fields.parse_part_label(value)):
             self.new_part = label, []
         elif name == "w" and self.voices:
             self._voice().sing(value)
@@ -157,7 +157,7 @@ class _Tune:
         self.voice_id, self.line_goes_on = voice_id, False
         self._describe(self._voice(), settings)
 
-    def _start_part_in_all_voices(self, label: str, fields: list[tuple[str, str]]) -> None:
+    def _start_part_in_all_voices(self, label: str, changes: list[tuple[str, str]]) -> None:
         for voice in self.voices.values() if self.part_order else ():
             voice.end_bar()
         latest = max((voice.bar_index for voice in self.voices.values()), default=0)
@@ -165,7 +165,7 @@ class _Tune:
         self.new_part = None
         self.header.bar_index = latest
         for voice in (self.header, *self.voices.values()):
-            for name, value in fields:
+            for name, value in changes:
                 self._change(voice, name, value)
 
     def _describe(self, voice: Voice, settings: str) -> None:
@@ -186,18 +186,18 @@ class _Tune:
 
     def _change(self, voice: Voice, name: str, value: str) -> None:
         if name == "M":
-            voice.meter = abc_fields.parse_meter(value)
+            voice.meter = fields.parse_meter(value)
             self.sheet.bar(voice.bar_index + (voice.time > 0)).meter = voice.meter
         elif name == "L":
-            voice.unit_quarters = abc_fields.parse_length_quarters(value) or 4 * int(value)
+            voice.unit_quarters = fields.parse_length_quarters(value) or 4 * int(value)
         elif name == "Q":
-            voice.bar.set_tempo(voice.time, abc_fields.parse_tempo_bpm(value, voice.unit_quarters))
+            voice.bar.set_tempo(voice.time, fields.parse_tempo_bpm(value, voice.unit_quarters))
         else:
             self._change_key(voice, value)
 
     def _change_key(self, voice: Voice, value: str) -> None:
         _set_clef(voice, value)
-        if key := abc_fields.parse_key(value):
+        if key := fields.parse_key(value):
             voice.signature = key.alterations
             sharps = key.sharps + voice.fifths
             if voice.staff == 0:
@@ -211,6 +211,6 @@ class _Tune:
 
 
 def _set_clef(voice: Voice, settings: str) -> None:
-    is_drums, moves = abc_fields.parse_clef(settings)
+    is_drums, moves = fields.parse_clef(settings)
     voice.is_drums = voice.is_drums if is_drums is None else is_drums
     voice.transpose(moves)

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from musiclib.score.model import EPSILON_QUARTERS, Score
-from musiclib.score.notes import Bools, Floats, Ints
+from musiclib.score.model import Score
+from musiclib.score.notes import EPSILON_QUARTERS, Bools, Floats, Ints
 
 SIXTEENTH = 0.25
 
