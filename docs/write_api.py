@@ -37,8 +37,9 @@ def page() -> str:
 def _row(member: type) -> str:
     summary = " ".join(inspect.cleandoc(member.__doc__ or "").split("\n\n")[0].split())
     if inspect.isclass(member):
-        public = [name for name in vars(member) if not name.startswith("_")]
-        methods = [name for name in public if inspect.isfunction(vars(member)[name])]
+        bases = [each for each in member.__mro__[::-1] if each.__module__.startswith("musiclib")]
+        held = {name: value for base in bases for name, value in vars(base).items()}
+        methods = [name for name in held if name[0] != "_" and inspect.isfunction(held[name])]
         summary += f" Methods: `{'`, `'.join(methods)}`." * bool(methods)
         return f"| `{member.__name__}` | {summary.replace('``', '`')} |\n"
     parameters = [
