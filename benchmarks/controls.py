@@ -108,6 +108,7 @@ def tours() -> dict[str, list[Control]]:
         "Library": [
             Control("text", "Composer", words) for words in ("chopin", "schubert nacht", "quartet")
         ],
+        "Lesson": [Control("button", "Next")] * 2,
         "Evidence": [Control("menu", "Topic", topic) for topic in ("Harmony", "Vocals")],
     }
 

@@ -18,10 +18,11 @@ from musiclib.corpus.download import (
 from musiclib.errors import MusiclibError
 from musiclib.files import cache_folder, trim_folder
 from musiclib.limits import MEGABYTE, PAGE_LIMITS
+from musiclib.progress import Progress
 from musiclib.score.io.read import open_input, read_pieces, readable
 from musiclib.score.model import Score
 from musiclib.ui.page import remember
-from musiclib.ui.server.jobs import Job, Progress
+from musiclib.ui.server.jobs import Job
 from musiclib.ui.server.queues import NETWORK
 from musiclib.ui.state.pieces import Piece
 from musiclib.ui.state.visitor import visitor
@@ -70,7 +71,7 @@ def are_downloaded(pieces: Sequence[Piece]) -> bool:
 
 def downloaded_pieces() -> list[Piece]:
     """This visitor's library scores, newest first. No one else's downloads are among them."""
-    return [each for each in visitor().pieces.available()[::-1] if each.entry and _path(each.entry)]
+    return [each for each in visitor().pieces.available() if each.entry and _path(each.entry)]
 
 
 def library_pieces() -> list[Piece]:

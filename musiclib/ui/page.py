@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
 
 from musiclib.errors import MusiclibError
-from musiclib.ui.server.jobs import Progress
+from musiclib.progress import Progress
 from musiclib.ui.server.queues import PROCESSOR
 from musiclib.ui.state.visitor import PageLink, Visitor, visitor
 from musiclib.ui.widgets import take_edits
@@ -17,18 +18,7 @@ Result = TypeVar("Result")
 
 _MANY_NOTES = 10_000
 
-# Streamlit makes a history entry of every change of query. Back should leave the page instead.
-_HEAD = """<style>
-[data-testid="stMainBlockContainer"] { padding-top: 4rem; max-width: 80rem }
-[data-testid="stCaptionContainer"] { opacity: .8 }
-h1 { font-size: 2rem !important; padding: 0 0 .25rem !important }
-.st-key-head, :has(> .st-key-head), [class*="st-key-unseen-"] { display: none }
-[data-testid="stStatusWidget"] button { display: none } /* It would leave jobs unwatched. */
-</style><script>
-history.pushState = (state, unused, url) => History.prototype[
-  new URL(url, location).pathname === location.pathname ? "replaceState" : "pushState"
-].call(history, state, unused, url);
-</script>"""
+_HEAD = Path(__file__).with_name("head.html")
 
 
 def open_page(title: str, text: str, link: Callable[[Visitor], PageLink]) -> PageLink:
@@ -105,10 +95,10 @@ def heavy(doing: str) -> Iterator[Progress]:
     with PROCESSOR.turn(lambda: notice.info(waiting, icon=":material/hourglass:")):
         notice.empty()
         with st.spinner(doing):
-            yield stop_if_unwanted
+            yield _stop_if_unwanted
 
 
-def stop_if_unwanted(_progress: float = 0) -> None:
+def _stop_if_unwanted(_progress: float) -> None:
     """End this run of the page if a newer one is wanted, or none."""
     visitor()  # Streamlit checks at every use of the session's state.
 

@@ -5,22 +5,23 @@ from dataclasses import replace
 
 import streamlit as st
 
-from musiclib.corpus.builtin import builtin_piece
+from musiclib.corpus.builtin import FAMOUS_SET, builtin_piece, builtin_set
+from musiclib.corpus.famous import FAMOUS_TUNES
 from musiclib.errors import MusiclibError
 from musiclib.limits import PAGE_LIMITS
+from musiclib.progress import Progress
 from musiclib.score.io.read import parse_scores
 from musiclib.score.io.style_file import is_style_name, parse_style
 from musiclib.score.melody import MelodyChoice, find_melody, find_top_line
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.page import NoResultError, heavy, remember, say_missing, say_private
-from musiclib.ui.server.jobs import Progress
 from musiclib.ui.server.uploads import Upload
 from musiclib.ui.state.pieces import Piece, PieceChoice
 from musiclib.ui.state.visitor import visitor
 from musiclib.ui.uploads import PRIVACY, uploader
 
-SCORE_KINDS = "MusicXML, MIDI, kern, ABC or a song image"
+_SCORE_KINDS = "MusicXML, MIDI, kern, ABC or a song image"
 
 
 def choose_piece(*, on_upload: Callable[[Piece], object] = lambda _: None) -> Piece:
@@ -35,7 +36,7 @@ def choose_piece(*, on_upload: Callable[[Piece], object] = lambda _: None) -> Pi
 
     menu, upload = st.columns(2)
     with upload:
-        piece_uploader(f"Or upload {SCORE_KINDS}", key="piece-upload", keep=keep)
+        piece_uploader(f"Or upload {_SCORE_KINDS}", key="piece-upload", keep=keep)
     with menu.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         piece_menu(me.piece, "Piece")
         if (piece := me.piece.value) and piece.upload:
@@ -64,7 +65,7 @@ def piece_uploader(label: str, *, key: str, keep: Callable[[Piece, bool], object
         keep(piece, is_first)
         return piece
 
-    tip = f"{SCORE_KINDS}, a zip of them, or a saved style. {PRIVACY}"
+    tip = f"{_SCORE_KINDS}, a zip of them, or a saved style. {PRIVACY}"
     uploader(label, key=key, read=_read, keep=add, remove=me.remove_pieces, help=tip)
 
 
@@ -107,6 +108,8 @@ def piece_score(piece: Piece) -> Score:
 
             with heavy("Reading the scores…"):
                 score = read_entry(piece.entry)
+        elif piece.id in FAMOUS_TUNES:
+            score = next(each for each in builtin_set(FAMOUS_SET) if each.title == piece.id)
         else:
             score = piece.upload or builtin_piece(piece.id)
         return replace(score, title=piece.name, known_key=piece.key or score.known_key)

@@ -89,7 +89,7 @@ def _choose_famous(famous: FamousTunes) -> None:
 
 
 def _choose_pieces(selection: Selection, *, from_library: bool) -> None:
-    offered = selection.pieces.available()[::-1]
+    offered = selection.pieces.available()
     if from_library:
         from musiclib.ui.library import library_pieces
 

@@ -8,8 +8,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from musiclib.errors import MusiclibError
+from musiclib.progress import Progress
 from musiclib.ui.server import uploads
-from musiclib.ui.server.jobs import Job, Progress
+from musiclib.ui.server.jobs import Job
 from musiclib.ui.server.uploads import Upload
 from musiclib.ui.state.visitor import Visitor, visitor
 

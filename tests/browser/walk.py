@@ -72,6 +72,7 @@ CONTROLS = {
     "fold": "[data-testid=stExpander] summary",
     "popover": "[data-testid=stPopoverButton]",
     "picture": ".picture",
+    "link": "a[data-testid=stPageLink-NavLink]",
 }
 TYPED = ("C4 E G r", "D4 F# A:2", "oops", "", "mazurkas", "schubert", "<b>$x$")
 

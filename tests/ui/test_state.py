@@ -95,3 +95,14 @@ def test_uploads_past_the_limit_are_refused_until_some_are_removed():
         visitor.pieces.add_upload(replace(long, pitch=long.pitch + 1))
     visitor.remove_pieces([first])
     assert visitor.pieces.add_upload(replace(long, pitch=long.pitch + 1)).upload
+
+
+def test_the_menu_of_pieces_has_uploads_first_and_a_link_can_name_a_famous_tune():
+    me = Visitor("session")
+    older, newer = (me.pieces.add_upload(tune("Mine", [pitch])) for pitch in (60, 62))
+    me.piece.read(["upload-elsewhere"])
+    assert me.pieces.available()[:2] == [newer, older]
+    assert me.piece.value not in me.pieces.available()
+    me.piece.read(["Greensleeves"])
+    assert me.piece.value in me.pieces.available()
+    assert not me.piece.value.is_missing

@@ -73,7 +73,7 @@ def _choose_pieces(side: ComparedSet) -> None:
     selection = side.pieces
     library_pieces()  # makes the scores in the library folder available
     selection.remove(each for each in selection.value if each.id not in selection.pieces.by_id)
-    offered = (*selection.pieces.available()[::-1], *selection.value)
+    offered = (*selection.pieces.available(), *selection.value)
     widgets.multiple_menu(
         selection.name,
         f"Pieces in the {side.music.name} set",

@@ -11,12 +11,13 @@ from musiclib.harmony.experiments.findings import chord_finding, key_finding
 from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.storage import embedding_bytes, parse_embedding
 from musiclib.harmony.train import require_gensim, train_embedding
+from musiclib.progress import Progress
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.page import problems
 from musiclib.ui.pieces import say_if_private
-from musiclib.ui.server.jobs import Job, Progress
+from musiclib.ui.server.jobs import Job
 from musiclib.ui.state.visitor import visitor
 from musiclib.ui.training import TrainingSet, choose_training_set
 from musiclib.ui.uploads import uploader

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from musiclib.errors import MusiclibError
+from musiclib.progress import Progress
 from musiclib.ui.server.memory import MemoryFullError
 from musiclib.ui.server.queues import PROCESSOR, Queue
 
 Result = TypeVar("Result")
-Progress = Callable[[float], None]
 
 
 class _InterruptedError(Exception):

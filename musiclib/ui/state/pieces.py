@@ -27,13 +27,14 @@ OWN_MUSIC, LIBRARY_MUSIC = "mine", "library"
 MUSIC_LABELS = BUILTIN_SETS | {OWN_MUSIC: "My own pieces", LIBRARY_MUSIC: "Library downloads"}
 MOST_LIBRARY_SCORES = 100  # to download, or to learn from, at once
 
+_BUILTIN_TITLES = (*BUILTIN_PIECES, *FAMOUS_TUNES)
 _UPLOAD, _LIBRARY = "upload-", "library-"
 _MOST_LINKED_UPLOADS = 20  # more would make an address too long to open
 
 
 @dataclass(eq=False)
 class Piece:
-    """A built-in piece, a library score (``entry``) or an ``upload``.
+    """A built-in piece or famous tune, a library score (``entry``) or an ``upload``.
 
     An upload's ``id`` is a digest of its music, so a link names it without giving anything away,
     and works for whoever uploads the same file.
@@ -50,7 +51,7 @@ class Piece:
     @property
     def is_missing(self) -> bool:
         """Whether a link names it, but this visitor does not have it."""
-        return self.id not in BUILTIN_PIECES and self.entry is None and self.upload is None
+        return self.id not in _BUILTIN_TITLES and self.entry is None and self.upload is None
 
     @property
     def reference(self) -> str:
@@ -63,11 +64,12 @@ class Pieces:
     """Every piece that a visitor has met, by id."""
 
     def __init__(self) -> None:
-        self.by_id = {title: Piece(title, title) for title in BUILTIN_PIECES}
+        self.by_id = {title: Piece(title, title) for title in _BUILTIN_TITLES}
 
     def available(self) -> list[Piece]:
-        """The built-in pieces, and then the visitor's own, oldest first."""
-        return [each for each in self.by_id.values() if not each.is_missing]
+        """The visitor's own pieces, newest first, and then the built-in ones."""
+        own = [each for each in self.by_id.values() if each.upload is not None or each.entry]
+        return [*reversed(own), *map(self.by_id.__getitem__, _BUILTIN_TITLES)]
 
     def add_upload(self, score: Score) -> Piece:
         """The piece for an uploaded score. The same music keeps its place and its corrections."""

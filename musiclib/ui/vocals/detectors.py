@@ -4,9 +4,10 @@ import numpy as np
 import streamlit as st
 
 from musiclib.errors import MusiclibError
+from musiclib.progress import Progress
 from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.page import plain
-from musiclib.ui.server.jobs import Job, Progress
+from musiclib.ui.server.jobs import Job
 from musiclib.ui.server.queues import NETWORK
 from musiclib.ui.state.recordings import Recording
 from musiclib.ui.state.visitor import visitor

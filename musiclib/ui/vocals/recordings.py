@@ -10,9 +10,9 @@ from musiclib.audio.decode import decode_blocks
 from musiclib.audio.encode import encode
 from musiclib.files import PACKAGE_DATA
 from musiclib.limits import MEGABYTE, PAGE_LIMITS
+from musiclib.progress import Progress
 from musiclib.ui import widgets
 from musiclib.ui.page import NoResultError, say_missing
-from musiclib.ui.server.jobs import Progress
 from musiclib.ui.server.uploads import Upload
 from musiclib.ui.state.recordings import EXAMPLE, Recording, Recordings
 from musiclib.ui.state.visitor import visitor
