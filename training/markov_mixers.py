@@ -15,12 +15,11 @@ from musiclib.files import replace_file
 from musiclib.models.line import COMMON_RHYTHMS, Line, line_in_c, training_line
 from musiclib.models.neural.model import network_predictions
 from musiclib.models.registry import MEMORIES
-from musiclib.models.viewpoints.experts import Experts, Piece
+from musiclib.models.viewpoints.experts import Experts
 from musiclib.models.viewpoints.mixer import MIXERS_FILE, ExpertMixer, TrainingBatch, pack_mixers
 from musiclib.models.viewpoints.system import (
     PITCH_SYSTEM,
     RHYTHM_SYSTEM,
-    FeatureTable,
     Predictions,
 )
 from musiclib.score.io.batch import read_scores
@@ -32,6 +31,7 @@ from training.outside_data import data_folder
 ORDERS = (0, 1, 2, 3, 4, 6, 8, 12, 12)
 SIZES = (2, 20, 120)
 TESTED = 4  # tunes in a batch
+NOTES = slice(0, 128)  # of each
 
 Collection = tuple[list[Line], list[Line]]  # tunes to predict, and others to count
 
@@ -49,16 +49,16 @@ def batches(experts: Experts, collections: Sequence[Collection]) -> Iterator[Tra
     for (held_out, others), order, size in product(collections, ORDERS, SIZES):
         tests = [held_out[at] for at in random.permutation(len(held_out))[:TESTED]]
         prepare = training_line if random.random() < 0.3 else line_in_c  # which keeps pickups
-        pieces = [Piece.of(prepare(each), system) for each in tests]
+        pieces = [(line, system.features(line)) for line in map(prepare, tests)]
         lines = [others[at] for at in random.permutation(len(others))[:size]]
-        counted = FeatureTable.join([system.features(prepare(each)) for each in lines])
-        alphabet = np.unique(FeatureTable.join([counted, *(p.features for p in pieces)]).target)
+        counted = [system.features(prepare(each)) for each in lines]
+        every = [*counted, *(features for _, features in pieces)]
+        alphabet = np.unique(np.concatenate([each.target for each in every]))
         if random.random() < 0.5:  # Composing offers what it has met, and surprise offers more.
             alphabet = _widened(alphabet, is_pitch=system is PITCH_SYSTEM)
         table = system.count(counted, order)
-        blocks = [(each, each.features.blocks()[0]) for each in pieces]
-        predictions = [experts.predict(table, *block, order, alphabet) for block in blocks]
-        targets = np.concatenate([each.features.target[notes] for each, notes in blocks])
+        predictions = [experts.predict(table, *each, NOTES, order, alphabet) for each in pieces]
+        targets = np.concatenate([features.target[NOTES] for _, features in pieces])
         yield Predictions.join(predictions), alphabet.searchsorted(targets)
 
 
@@ -77,7 +77,7 @@ def fit_mixers(collections: Sequence[Collection]) -> dict[str, ExpertMixer]:
             chosen = replace(every, network=network, memory=memory)
             columns = [every.labels().index(each) for each in chosen.labels()]
             own = [
-                (Predictions(each.log_ratio[:, columns], each.confidence[:, columns]), targets)
+                (Predictions(each.log_ratio[..., columns], each.confidence[..., columns]), targets)
                 for each, targets in found
             ]
             mixers[chosen.name] = ExpertMixer.fit(own, chosen.first_weights(), epochs=4)

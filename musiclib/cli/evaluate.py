@@ -32,7 +32,7 @@ def evaluate(
     """
     import os
 
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core already has a fold
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to share
 
     import json
     from dataclasses import asdict
@@ -48,7 +48,6 @@ def evaluate(
         part=part and part - 1,
         strict=strict,
         progress=True,
-        parallel=True,
     )
     click.echo(
         json.dumps(asdict(found))

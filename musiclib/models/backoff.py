@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from musiclib.models.counts import Continuations, blend
 from musiclib.models.protocol import BackoffStep, Reasons
@@ -14,7 +13,7 @@ START = -1  # comes before a piece's first symbol
 
 def trace_backoff(
     counts: Continuations,
-    escape: ArrayLike,
+    escape: float,
     sequence: Ints,
     training: Sequence[Ints],
     *,
@@ -26,8 +25,8 @@ def trace_backoff(
     ----------
     counts : Continuations
         What followed the last symbol's contexts. Only the first model's counts are read.
-    escape : array_like
-        The escape weights, as for ``blend``.
+    escape : float
+        As for ``blend``.
     sequence, training
         The piece so far and the training pieces, as the symbols that were counted.
     note_events : ndarray, optional

@@ -1,138 +1,245 @@
 """The counting core that every model shares: what followed each context, and how often.
 
-A context is a 64-bit hash, so fitting is one sort an order and a look-up is a binary search.
-Arrays of contexts are shaped (orders, models, notes), with 0 where there is no such context.
+A context is a 64-bit hash, so fitting is one sort an order. Several models, such as the viewpoints
+of one system, are counted and looked up together.
 
 The probabilities are PPM's (Cleary and Witten 1984; Begleiter, El-Yaniv and Yona 2004) in its
 blended form (Bunton 1997): each order assigns a share, and the rest escapes to the next shorter.
 """
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from musiclib.models.registry import MAX_ORDER
 from musiclib.progress import with_checkpoints
-from musiclib.score.model import Floats, Ints
+from musiclib.score.model import Ints
 
 Hashes = NDArray[np.uint64]
+Floats32 = NDArray[np.float32]
+Share = tuple[NDArray[np.int32], Floats32]  # some entries of a table, and a part of their counts
 
 RECENT_NOTES = 256  # how far back a short-term memory reaches
 
-
-def scramble(values: ArrayLike) -> Hashes:
-    """Integers spread evenly over 64 bits, by the finaliser of SplitMix64."""
-    bits = np.atleast_1d(values).astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+_TIME_BITS = 12  # a short-term memory is given fewer notes than this can number
 
 
-_LAG_FACTORS = scramble(np.arange(MAX_ORDER) + 1000) | np.uint64(1)
+def hash_factors(count: int, *, seed: int) -> Hashes:
+    """Odd random numbers, for multiply-shift hashing (Dietzfelbinger et al. 1997)."""
+    return np.array([Random(seed + at).getrandbits(64) | 1 for at in range(count)], np.uint64)
 
 
-def add_up(index: Ints, amounts: NDArray, size: int) -> Floats:
+_LAG_FACTORS = hash_factors(MAX_ORDER, seed=0)
+
+
+def _add_up(index: Ints, amounts: Floats32, size: int) -> Floats32:
     """The total of the amounts at each index from 0 up to ``size``."""
-    return np.asarray(np.bincount(index, amounts, size), np.float64)
+    totals = np.zeros(size, np.float32)
+    np.add.at(totals, index, amounts)
+    return totals
 
 
-def contexts(latest: Hashes, place: Ints, order: int, *, given: Hashes | int = 1) -> Hashes:
-    """Every note's contexts, from order 0 up: (order + 1, models, notes).
+def _ranges(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """The members of several ranges end to end, and the number of the range that each is from."""
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    members = (starts + sizes - np.cumsum(sizes))[owner]
+    members += np.arange(len(members))
+    return members, owner
 
-    ``latest`` (models, notes) is the newest symbol before each note, and at a piece's first
-    note a mark for the start. ``place`` is each note's index in its piece: no context reaches
-    into the piece before. ``given`` is known at every order.
+
+@dataclass(frozen=True)
+class Contexts:
+    """The ``hashes`` (rows, notes) of each note's contexts, with 0 where it has none.
+
+    Each row is one ``order`` of one ``model``, among so many ``models``.
     """
-    found = np.zeros((order + 1, *latest.shape), np.uint64)
-    found[0] = given
-    for lag in range(min(order, len(place))):
-        longer = found[lag + 1, ..., lag:]
-        np.multiply(latest[..., : len(place) - lag], _LAG_FACTORS[lag], out=longer)
-        longer += found[lag, ..., lag:]
-        longer *= place[lag:] >= lag
-    return found
+
+    hashes: Hashes
+    order: Ints
+    model: Ints
+    models: int
+
+    @classmethod
+    def of(cls, latest: Hashes, place: Ints, orders: Ints, *, given: Hashes) -> Self:
+        """The contexts from order 0 up to each model's own in ``orders``.
+
+        ``latest`` (models, notes) is the newest symbol before each note, and at a piece's first
+        note a mark for the start. ``place`` is each note's index in its piece: no context reaches
+        into the piece before. ``given`` is a hash of what is known at every order.
+        """
+        deepest_first = np.argsort(-orders, kind="stable")
+        reaches = np.arange(max(orders.max(), 0) + 1)[:, None] <= orders[deepest_first]
+        order, rank = reaches.nonzero()
+        hashes = np.zeros((len(order), len(place)), np.uint64)
+        latest, (row, *counts) = latest[deepest_first], reaches.sum(axis=1).tolist()
+        shorter = hashes[:row] = given[deepest_first[:row]]
+        for lag, count in enumerate(counts[: len(place)]):
+            longer = hashes[row : row + count]
+            np.multiply(latest[:count, : len(place) - lag], _LAG_FACTORS[lag], longer[:, lag:])
+            longer += shorter[:count]
+            shorter, row = longer, row + count
+        early = np.flatnonzero(place < len(counts))
+        hashes[:, early] *= place[early] + 1 >= order[:, None]
+        return cls(hashes, order, deepest_first[rank], len(orders))
+
+    def since(self, first: int) -> Self:
+        """Those of the notes from ``first`` on."""
+        return replace(self, hashes=self.hashes[:, first:])
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """(orders, models, notes)"""
+        return int(self.order.max(initial=0)) + 1, self.models, self.hashes.shape[1]
+
+    def flat_indices(self) -> Ints:
+        """Where each of the flattened hashes lies in a flattened array of that ``shape``."""
+        notes = self.hashes.shape[1]
+        return (
+            ((self.order * self.models + self.model) * notes)[:, None] + np.arange(notes)
+        ).ravel()
 
 
 @dataclass(frozen=True)
 class Continuations:
     """Continuation counts. Each entry says that ``symbol`` followed ``context`` ``count`` times.
 
-    ``context`` indexes the flattened array of contexts, whose shape is ``shape``.
+    ``context`` indexes a flattened array whose ``shape`` is (orders, models, notes).
     """
 
-    shape: tuple[int, ...]
+    shape: tuple[int, int, int]
     context: Ints
     symbol: Ints
-    count: NDArray[np.integer]
+    count: Floats32
 
 
 class CountTable:
     """A long-term memory: how often each symbol followed each context in the training music.
 
-    ``rows`` gives each model's contexts (orders, notes) and the symbols (notes) that followed
-    them, which run from 0 to ``symbols``. An entry packs model, order, context and symbol into
-    one integer, and the entries are kept sorted.
+    ``models`` gives each model's contexts and the symbols (notes) that followed them, which run
+    from 0 to ``symbols``. An entry packs model, order, context and symbol into one integer. The
+    entries are kept sorted, and a directory of each row's leading bits makes them a hash table.
     """
 
-    def __init__(self, rows: Iterable[tuple[Hashes, Ints]], *, models: int, symbols: int):
+    def __init__(self, each_model: Iterable[tuple[Contexts, Ints]], *, models: int, symbols: int):
         self._row_bits = np.uint64((models * (MAX_ORDER + 1)).bit_length())
         self._symbol_mask = np.uint64((1 << symbols.bit_length()) - 1)
-        entries, counts = [], []
-        for model, (orders, symbol) in enumerate(with_checkpoints(rows)):
-            for order, context in enumerate(orders):
-                packed = self._pack(np.uint64(model * (MAX_ORDER + 1) + order), context)
+        self._first_bucket = np.zeros(models * (MAX_ORDER + 1), np.int64)
+        self._bucket_shift = np.full(models * (MAX_ORDER + 1), 63, np.uint64)
+        entries, counts, sizes = [], [], [np.zeros(1, np.int32)]
+        for row, packed, count in self._count(each_model):
+            bits = max(len(packed).bit_length() - 1, 1)
+            self._first_bucket[row] = sum(map(len, sizes)) - 1
+            self._bucket_shift[row] = 64 - bits
+            bucket = (packed << self._row_bits) >> self._bucket_shift[row]
+            sizes.append(np.bincount(bucket.view(np.int64), minlength=2**bits).astype(np.int32))
+            entries.append(packed)
+            counts.append(count)
+        self._entries, self._counts = np.concatenate(entries), np.concatenate(counts)
+        self._directory = np.cumsum(np.concatenate(sizes), dtype=np.int32)
+
+    def _count(
+        self, each_model: Iterable[tuple[Contexts, Ints]]
+    ) -> Iterator[tuple[int, Hashes, Floats32]]:
+        """Each row's number, entries and counts."""
+        for model, (contexts, symbol) in enumerate(with_checkpoints(each_model)):
+            for order, hashes in enumerate(contexts.hashes):
+                row = model * (MAX_ORDER + 1) + order
+                packed = self._pack(np.uint64(row), hashes)
                 packed |= symbol.view(np.uint64)
-                packed = packed[context != 0]
+                packed = packed[hashes != 0]
                 packed.sort()
                 first = np.ones(len(packed) + 1, bool)
                 np.not_equal(packed[1:], packed[:-1], out=first[1:-1])
-                edges = np.flatnonzero(first)
-                entries.append(packed[edges[:-1]])
-                counts.append(np.diff(edges).astype(np.int32))
-        self._entries, self._counts = np.concatenate(entries), np.concatenate(counts)
+                edges = first.nonzero()[0]
+                yield row, packed[edges[:-1]], (edges[1:] - edges[:-1]).astype(np.float32)
 
-    def _pack(self, row: Hashes | np.uint64, context: Hashes) -> Hashes:
-        packed = context >> self._row_bits
+    def _pack(self, row: Hashes | np.uint64, hashes: Hashes) -> Hashes:
+        packed = hashes >> self._row_bits
         packed &= ~self._symbol_mask
         packed |= row << (np.uint64(64) - self._row_bits)
         return packed
 
-    def continuations(self, asked: Hashes) -> Continuations:
-        """What followed these contexts, which are (orders, models, notes)."""
-        live = np.flatnonzero(asked)
-        order, model = np.divmod(live // asked.shape[2], asked.shape[1])
-        low = self._pack((model * (MAX_ORDER + 1) + order).view(np.uint64), asked.ravel()[live])
-        rising = low.argsort()  # the searches are several times quicker in this order
-        live, low = live[rising], low[rising]
-        starts = self._entries.searchsorted(low)
-        sizes = self._entries.searchsorted(low | self._symbol_mask, side="right") - starts
-        entry = np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-        symbol = (self._entries[entry] & self._symbol_mask).view(np.int64)
-        return Continuations(asked.shape, np.repeat(live, sizes), symbol, self._counts[entry])
+    def share_of(self, part: Self) -> Share:
+        """What the music that ``part`` has counted, which this table has too, adds to this one."""
+        return self._entries.searchsorted(part._entries).astype(np.int32), part._counts
+
+    def without(self, shares: Iterable[Share]) -> Self:
+        """The table as if it had never counted some of its music."""
+        rest = copy(self)
+        rest._counts = self._counts.copy()
+        for entries, counts in shares:
+            np.subtract.at(rest._counts, entries, counts)
+        return rest
+
+    def continuations(self, asked: Contexts) -> Continuations:
+        """What followed these contexts."""
+        row = (asked.model * (MAX_ORDER + 1) + asked.order)[:, None]
+        bucket = (asked.hashes >> self._bucket_shift[row]).view(np.int64) + self._first_bucket[row]
+        starts = self._directory[bucket.ravel()]
+        entry, query = _ranges(starts, self._directory[1:][bucket.ravel()] - starts)
+        symbol, count = self._entries[entry], self._counts[entry]
+        symbol ^= self._pack(row.view(np.uint64), asked.hashes).ravel()[query]
+        found = np.flatnonzero((symbol <= self._symbol_mask) & (count > 0))
+        context = asked.flat_indices()[query[found]]
+        return Continuations(asked.shape, context, symbol[found].view(np.int64), count[found])
 
 
-def recent_continuations(piece: Hashes, symbols: Ints, first: int) -> Continuations:
+def recent_continuations(piece: Contexts, symbols: Ints, first: int) -> Continuations:
     """A short-term memory: what followed each note's contexts earlier in the same piece.
 
-    ``piece`` is (orders, models, notes) and ``symbols`` (models, notes). The answer is for the
-    notes from ``first`` on, and none of them sees its own symbol or a later one.
+    ``symbols`` is (models, notes). The answer is for the notes from ``first`` on, and none of
+    them sees its own symbol or a later one.
     """
-    asked = piece[..., first:]
-    rows = np.flatnonzero(asked.any(axis=-1))
-    past = piece.reshape(-1, piece.shape[-1])[rows]
-    age = np.arange(first, past.shape[1])[:, None] - np.arange(past.shape[1])
-    wanted = np.where(past[:, first:], past[:, first:], 1)
-    same = (wanted[:, :, None] == past[:, None, :]) & ((age > 0) & (age <= RECENT_NOTES))
-    query, earlier = np.divmod(np.flatnonzero(same), past.shape[1])
-    row, note = np.divmod(query, asked.shape[-1])
-    row = rows[row]
-    pairs = (row * asked.shape[-1] + note) << 32 | symbols[row % len(symbols), earlier]
+    asked, symbols = piece.since(first), symbols[piece.model]
+    if asked.shape[2] == 1:
+        query, symbol, count = _count_before_last(piece.hashes, symbols)
+    else:
+        query, symbol, count = _count_in_windows(piece.hashes, symbols, first)
+    return Continuations(asked.shape, asked.flat_indices()[query], symbol, count.astype(np.float32))
+
+
+def _count_before_last(hashes: Hashes, symbols: Ints) -> tuple[Ints, Ints, Ints]:
+    """The row, symbol and count of each continuation of the last note's contexts."""
+    recent, last = slice(-1 - RECENT_NOTES, -1), hashes[:, -1:]
+    same = hashes[:, recent] == np.where(last, last, 1)
+    pairs = (np.arange(len(hashes))[:, None] << 32 | symbols[:, recent])[same]
     pairs, count = np.unique(pairs, return_counts=True)
-    return Continuations(asked.shape, pairs >> 32, pairs & 0xFFFFFFFF, count)
+    return pairs >> 32, pairs & 0xFFFFFFFF, count
+
+
+def _count_in_windows(hashes: Hashes, symbols: Ints, first: int) -> tuple[Ints, Ints, Ints]:
+    """The same for many notes, by a sweep. The first array indexes ``hashes[:, first:]``, flat.
+
+    Once the occurrences are sorted by context and time, those that remember one of them are a
+    range. So a symbol's count steps up where such a range starts, and down where it stops.
+    """
+    notes, time_mask = hashes.shape[1], np.uint64((1 << _TIME_BITS) - 1)
+    keys = np.sort(hashes & ~time_mask | np.arange(notes, dtype=np.uint64), axis=1)
+    time, context = (keys & time_mask).view(np.int64).ravel(), keys & ~time_mask
+    is_new = context == 0
+    is_new[:, :1] = True
+    is_new[:, 1:] |= context[:, 1:] != context[:, :-1]
+    row = np.repeat(np.arange(len(hashes)), notes)
+    clock = np.cumsum(is_new) * (notes + RECENT_NOTES) + time
+    recurs = np.flatnonzero(~is_new.ravel()[1:])
+    stops = clock.searchsorted(clock[recurs] + RECENT_NOTES, side="right")
+
+    is_asked = time >= first
+    asked_before = np.append(0, np.cumsum(is_asked))
+    symbol = symbols[row[recurs], time[recurs]] << 32
+    steps = np.sort(
+        [symbol | asked_before[recurs + 1] << 1 | 1, symbol | asked_before[stops] << 1], None
+    )
+    count, place = np.cumsum(2 * (steps & 1) - 1)[:-1], (steps & 0xFFFFFFFF) >> 1
+    occurrence, step = _ranges(place[:-1], np.diff(place) * (count > 0))
+    query = (row * (notes - first) + time - first)[is_asked]
+    return query[occurrence], (steps >> 32)[step], count[step]
 
 
 @dataclass(frozen=True)
@@ -151,23 +258,27 @@ class Blend:
         The share that escapes even order 0.
     """
 
-    mass: Floats
-    context_count: Floats
-    weight: Floats
-    escape_mass: Floats
+    mass: Floats32
+    context_count: Floats32
+    weight: Floats32
+    escape_mass: Floats32
 
 
-def blend(counts: Continuations, escape: ArrayLike) -> Blend:
+def blend(counts: Continuations, escape: float) -> Blend:
     """Blend the orders, longest first.
 
     A context's escape count is ``escape`` times its number of distinct continuations. PPM's
     method C has 1, and more than that trusts a rare context less.
     """
     size = math.prod(counts.shape)
-    total = add_up(counts.context, counts.count, size).reshape(counts.shape)
-    distinct = np.bincount(counts.context, minlength=size).reshape(counts.shape)
-    per_count = 1 / np.maximum(total + np.multiply(escape, distinct), 1)
-    escaped = np.cumprod((1 - total * per_count)[::-1], axis=0)[::-1]
+    total = _add_up(counts.context, counts.count, size).reshape(counts.shape)
+    escapes = _add_up(counts.context, np.full_like(counts.count, escape), size).reshape(
+        counts.shape
+    )
+    per_count = 1 / np.maximum(total + escapes, 1)
+    escaped = np.maximum(escapes * per_count, total == 0)
+    for order in reversed(range(len(total) - 1)):
+        escaped[order] *= escaped[order + 1]
     per_count[:-1] *= escaped[1:]
     mass = per_count.ravel()[counts.context] * counts.count
     return Blend(mass, total, per_count * total, escaped[0])

@@ -9,13 +9,11 @@ from musiclib.errors import MusiclibError
 from musiclib.models.folds import split_folds, twin_groups
 from musiclib.models.keys import followed_keys, key_shares
 from musiclib.models.line import Line, training_line
-from musiclib.models.registry import DEFAULT_MODEL, ModelInfo, check_order, model_info
+from musiclib.models.registry import DEFAULT_MODEL, check_order, model_info
 from musiclib.models.surprise import pitch_surprise
-from musiclib.parallel import map_files
 from musiclib.progress import progress_bar
 from musiclib.score.io.pieces import Music, as_pieces
 from musiclib.score.melody import melody
-from musiclib.score.model import Floats, Ints, Score
 
 
 @dataclass(frozen=True)
@@ -44,39 +42,6 @@ class Evaluation:
     strict: bool
 
 
-@dataclass(frozen=True, eq=False)
-class _Test:
-    """All that a fold needs. ``learned`` is ``lines`` in the form that the model learns."""
-
-    info: ModelInfo
-    orders: tuple[int, ...]
-    alphabet: Ints
-    lines: list[Line]
-    learned: list[Line]
-    melodies: list[Score]
-    strict: bool
-    splits: dict[str, tuple[list[int], list[int]]]
-
-    def fold_bits(self, fold: str) -> Floats:
-        """The total over a fold's test notes, at each order."""
-        training, test = self.splits[fold]
-        fitted = self.info.load().fit(
-            [self.learned[at] for at in training], max_order=max(self.orders), pretrained=False
-        )
-        predict = partial(
-            pitch_surprise, fitted, alphabet=self.alphabet, to_c=not self.info.follows_key
-        )
-        usual = key_shares(self.lines[at].key for at in training)
-        bits = np.zeros(len(self.orders))
-        for at in test:
-            keys = followed_keys(self.melodies[at], usual) if self.strict else None
-            bits += [
-                predict(self.lines[at], order=each, key_probabilities=keys).bits.sum()
-                for each in self.orders
-            ]
-        return bits
-
-
 def evaluate(
     scores: Music,
     *,
@@ -86,7 +51,6 @@ def evaluate(
     part: int | None = None,
     strict: bool = False,
     progress: bool = False,
-    parallel: bool = False,
 ) -> Evaluation:
     """Measure the mean bits per pitch of some melodies, by cross-validation over pieces.
 
@@ -112,8 +76,6 @@ def evaluate(
         keys of the training pieces.
     progress : bool
         Whether to show a progress bar on a terminal.
-    parallel : bool
-        Whether to share the folds among worker processes, as the command does.
 
     Returns
     -------
@@ -143,15 +105,17 @@ def evaluate(
     alphabet = np.unique(np.concatenate(pitches))
     lines = [Line.of_melody(each) for each in melodies]
     learned = lines if info.follows_key else [training_line(each) for each in lines]
-    named = {f"Fold {number}": split for number, split in enumerate(splits, 1)}
-    test = _Test(info, orders, alphabet, lines, learned, melodies, strict, named)
-    results = map_files(test.fold_bits, list(named), parallel=parallel)
+    fits = info.load().fit_folds(learned, [test for _, test in splits], max_order=max(orders))
+    bar = progress_bar(fits, show=progress, total=len(splits), unit="fold", leave=False)
     bits = np.zeros((len(splits), len(orders)))
-    bar = progress_bar(results, show=progress, total=len(splits), unit="fold", leave=False)
-    for fold, result in enumerate(bar):
-        if isinstance(result, MusiclibError):
-            raise result
-        bits[fold] = result
+    for fold, (fitted, (training, test)) in enumerate(zip(bar, splits, strict=True)):
+        predict = partial(pitch_surprise, fitted, alphabet=alphabet, to_c=not info.follows_key)
+        usual = key_shares(lines[at].key for at in training) if strict else None
+        for at in test:
+            keys = followed_keys(melodies[at], usual) if strict else None
+            bits[fold] += [
+                predict(lines[at], order=each, key_probabilities=keys).bits.sum() for each in orders
+            ]
     chosen = (bits.sum(axis=0) - bits).argmin(axis=1)
     notes = sum(map(len, pitches))
     return Evaluation(

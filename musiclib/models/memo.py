@@ -13,8 +13,8 @@ class Memo:
     so no job waits for another; two threads may do the same work, and then share one result.
     """
 
-    def __init__(self) -> None:
-        self._results: dict[Hashable, Any] = {}
+    def __init__(self, known: dict[Hashable, Any] | None = None):
+        self._results = known or {}
 
     def get(self, key: Hashable, work: Callable[[], _T]) -> _T:
         """The result kept under ``key``, or else that of ``work``."""

@@ -1,6 +1,6 @@
 """Prediction by partial matching on the columns of song images: the article's model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import Self
 
@@ -9,13 +9,13 @@ import numpy as np
 from musiclib.models.backoff import START, trace_backoff
 from musiclib.models.counts import (
     RECENT_NOTES,
+    Contexts,
     Continuations,
     CountTable,
-    add_up,
+    Floats32,
     blend,
-    contexts,
+    hash_factors,
     recent_continuations,
-    scramble,
 )
 from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes
 from musiclib.models.protocol import Reasons
@@ -24,6 +24,8 @@ from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
 _LENGTHS = LONGEST_TICKS + 1
+_ESCAPE = 1  # method C
+_NOTHING_GIVEN = hash_factors(1, seed=100)[None]
 _BLOCK_EVENTS = 256  # predicted at once, so that a long piece takes little memory
 
 
@@ -43,15 +45,19 @@ class SequenceCounts:
         sizes = np.array([len(each) for each in pieces])
         place = np.arange(len(symbols)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         previous = np.where(place, np.roll(symbols, 1), START)
-        found = contexts(scramble(previous)[None], place, order)
-        self._table = CountTable([(found[:, 0], symbols)], models=1, symbols=int(symbols.max()))
+        found = _contexts(previous, place, order)
+        self._table = CountTable([(found, symbols)], models=1, symbols=int(symbols.max()))
 
     def continuations(self, piece: Ints, order: int, *, first: int = 0) -> Continuations:
         """What followed the contexts of each of a piece's symbols from ``first`` on."""
         place = np.arange(max(0, first - order), len(piece))
         previous = np.where(place, piece[place - 1], START)
-        found = contexts(scramble(previous)[None], place, order)
-        return self._table.continuations(found[..., first - place[0] :])
+        return self._table.continuations(_contexts(previous, place, order).since(first - place[0]))
+
+
+def _contexts(previous: Ints, place: Ints, order: int) -> Contexts:
+    latest = previous.view(np.uint64)[None]
+    return Contexts.of(latest, place, np.array([order]), given=_NOTHING_GIVEN)
 
 
 def event_codes(line: Line) -> Ints:
@@ -77,8 +83,15 @@ class MelodyPPM:
         self._distinct_lengths = len(np.unique(np.concatenate([each.length for each in lines])))
 
     @classmethod
-    def fit(cls, lines: Sequence[Line], *, max_order: int, pretrained: bool = True) -> Self:
+    def fit(cls, lines: Sequence[Line], *, max_order: int) -> Self:
         return cls(lines, max_order)
+
+    @classmethod
+    def fit_folds(
+        cls, lines: Sequence[Line], folds: Sequence[Sequence[int]], *, max_order: int
+    ) -> Iterator[Self]:
+        for fold in folds:
+            yield cls([lines[at] for at in np.delete(np.arange(len(lines)), fold)], max_order)
 
     def with_memory(self, memory: Memory) -> Self:
         other = copy(self)
@@ -87,7 +100,7 @@ class MelodyPPM:
 
     def predict_rhythms(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
         def distributions(counts: Continuations, _lengths: Ints) -> Floats:
-            blended = blend(counts, _escapes(order))
+            blended = blend(counts, _ESCAPE)
             symbol, length = np.divmod(counts.symbol, _LENGTHS)
             rhythm = rhythm_codes(length, symbol + REST == REST)
             return _distributions(counts, rhythm, blended.mass, blended.escape_mass[0], alphabet)
@@ -96,7 +109,7 @@ class MelodyPPM:
 
     def predict_symbols(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
         def distributions(counts: Continuations, lengths: Ints) -> Floats:
-            blended = blend(counts, _escapes(order))
+            blended = blend(counts, _ESCAPE)
             symbol, length = np.divmod(counts.symbol, _LENGTHS)
             symbol += REST
             same_length = length == lengths[counts.context % counts.shape[-1]]
@@ -127,7 +140,7 @@ class MelodyPPM:
 
     def explain(self, line: Line, *, order: int, alphabet: Ints) -> Reasons:
         counts = self._continuations(line, order, len(line) - 1)
-        return trace_backoff(counts, _escapes(order), event_codes(line), self._pieces)
+        return trace_backoff(counts, _ESCAPE, event_codes(line), self._pieces)
 
     def _continuations(self, line: Line, order: int, first: int) -> Continuations:
         codes = event_codes(line)
@@ -136,18 +149,12 @@ class MelodyPPM:
     def _recent_continuations(self, line: Line, order: int, first: int) -> Continuations:
         start = max(0, first - order - RECENT_NOTES)
         codes, place = event_codes(line), np.arange(start, len(line))
-        previous = scramble(np.where(place, codes[place - 1], START))
-        found = contexts(previous[None], place, order)
+        found = _contexts(np.where(place, codes[place - 1], START), place, order)
         return recent_continuations(found, codes[None, start:], first - start)
 
 
-def _escapes(order: int) -> Floats:
-    """The escape weight of each order, shaped for ``blend``."""
-    return np.ones((order + 1, 1, 1))
-
-
 def _distributions(
-    counts: Continuations, outcome: Ints, mass: Floats, escape_mass: Floats, alphabet: Ints
+    counts: Continuations, outcome: Ints, mass: Floats32, escape_mass: Floats32, alphabet: Ints
 ) -> Floats:
     """Distributions (events, alphabet) from each entry's outcome and mass.
 
@@ -156,6 +163,6 @@ def _distributions(
     events, size = counts.shape[-1], len(alphabet)
     slot = np.minimum(alphabet.searchsorted(outcome), size - 1)
     cell = counts.context % events * size + slot
-    totals = add_up(cell, mass * (alphabet[slot] == outcome), events * size).reshape(events, size)
-    totals += escape_mass[:, None] / size
+    totals = np.bincount(cell, mass * (alphabet[slot] == outcome), events * size)
+    totals = totals.reshape(events, size) + escape_mass[:, None].astype(float) / size
     return totals / totals.sum(axis=1, keepdims=True)

@@ -6,7 +6,7 @@ of the next event is that of a placeholder at the end of the line, and each note
 (``musiclib.models.surprise``) comes from the very distributions that tunes are drawn from.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -86,8 +86,17 @@ class MelodyModel(Protocol):
     """
 
     @classmethod
-    def fit(cls, lines: Sequence[Line], *, max_order: int, pretrained: bool = True) -> Self:
-        """Learn from these lines. Without ``pretrained``, a mixer is fitted to them too."""
+    def fit(cls, lines: Sequence[Line], *, max_order: int) -> Self:
+        """Count these lines. Any weights are the shipped ones."""
+
+    @classmethod
+    def fit_folds(
+        cls, lines: Sequence[Line], folds: Sequence[Sequence[int]], *, max_order: int
+    ) -> Iterator[Self]:
+        """For each fold of these lines, a model of pitch that has learned only from other folds.
+
+        Its weights are learned from those too.
+        """
 
     def with_memory(self, memory: Memory) -> "MelodyModel":
         """The same counts, used with long-term memory, short-term memory or both."""

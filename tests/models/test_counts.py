@@ -5,13 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musiclib.models.counts import (
-    RECENT_NOTES,
-    blend,
-    contexts,
-    recent_continuations,
-    scramble,
-)
+from musiclib.models.counts import RECENT_NOTES, Contexts, blend, hash_factors, recent_continuations
 from musiclib.models.ppm import SequenceCounts
 
 tunes = st.lists(st.integers(0, 3), min_size=1, max_size=25)
@@ -63,20 +57,30 @@ def test_probabilities_add_up_to_one(pieces, tune, order, escape):
     )
     blended = blend(counts, escape)
     given_out = np.bincount(counts.context % len(tune), blended.mass, len(tune))
-    assert given_out + blended.escape_mass[0] == pytest.approx(1)
-    assert blended.weight.sum(axis=0)[0] == pytest.approx(given_out)
+    assert given_out + blended.escape_mass[0] == pytest.approx(1, rel=1e-5)
+    assert blended.weight.sum(axis=0)[0] == pytest.approx(given_out, rel=1e-5)
 
 
-def last_recent_continuations(tune, order):
-    latest = scramble([-1, *tune[:-1]])[None]
-    known = contexts(latest, np.arange(len(tune)), order)
-    return as_counter(recent_continuations(known, np.array([tune]), len(tune) - 1))
+def recent_by_note(tune, order, first):
+    latest = np.array([[-1, *tune[:-1]]]).view(np.uint64)
+    given = hash_factors(1, seed=50)[None]
+    contexts = Contexts.of(latest, np.arange(len(tune)), np.array([order]), given=given)
+    counts = recent_continuations(contexts, np.array([tune]), first)
+    found = [Counter() for _ in tune[first:]]
+    for context, symbol, count in zip(counts.context, counts.symbol, counts.count, strict=True):
+        found[context % len(found)][context // len(found), symbol] += count
+    return found
 
 
-@given(tunes, st.integers(0, 12))
-def test_the_short_term_memory_counts_only_the_tune_so_far(tune, order):
-    assert last_recent_continuations(tune, order) == counts_by_hand([tune[:-1]], tune[:-1], order)
+@given(tunes, st.integers(0, 12), st.integers(0, 24))
+def test_the_short_term_memory_counts_only_the_tune_so_far(tune, order, first):
+    first = min(first, len(tune) - 1)
+    expected = [counts_by_hand([tune[:at]], tune[:at], order) for at in range(first, len(tune))]
+    assert recent_by_note(tune, order, first) == expected
 
 
 def test_the_short_term_memory_forgets():
-    assert last_recent_continuations([1] + [0] * (RECENT_NOTES + 1), 0) == {(0, 0): RECENT_NOTES}
+    tune = [1] + [0] * (RECENT_NOTES + 1)
+    before, after = {(0, 0): RECENT_NOTES - 1, (0, 1): 1}, {(0, 0): RECENT_NOTES}
+    assert recent_by_note(tune, 0, RECENT_NOTES) == [before, after]
+    assert recent_by_note(tune, 0, RECENT_NOTES + 1) == [after]

@@ -10,7 +10,7 @@ from musiclib.models import evaluation
 from musiclib.models.evaluation import evaluate
 from musiclib.models.folds import twin_groups
 from musiclib.models.line import Line
-from musiclib.models.registry import MELODY_MODELS
+from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.models.surprise import pitch_surprise
 from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
@@ -50,6 +50,27 @@ def test_only_the_strict_protocol_hides_the_ending_that_gives_the_key(model, str
         pieces = [tune, every_pitch, *builtin_set("nursery")[:2]]
         evaluate(pieces, model=model, order=3, strict=strict)
     assert np.allclose(*seen, atol=1e-5) == strict
+
+
+@pytest.mark.parametrize("model", MELODY_MODELS)
+@pytest.mark.parametrize("folds", [2, 8])
+def test_a_folds_model_learns_nothing_from_that_fold(model, folds):
+    """Its pieces are played backwards, which keeps the alphabet. Only other folds notice."""
+    lines = [Line.of_melody(each)[:30] for each in builtin_set("nursery")[:8]]
+    tests = [list(range(at, 8, folds)) for at in range(folds)]
+    changed = [
+        replace(each, symbol=each.symbol[::-1]) if at in tests[0] else each
+        for at, each in enumerate(lines)
+    ]
+
+    def predictions(training):
+        fits = MODELS[model].load().fit_folds(training, tests, max_order=3)
+        return [
+            each.predict_symbols(lines[0], order=3, alphabet=np.arange(50, 90)) for each in fits
+        ]
+
+    pairs = zip(predictions(lines), predictions(changed), strict=True)
+    assert [np.allclose(*each, atol=1e-6) for each in pairs] == [True] + [False] * (folds - 1)
 
 
 def test_twins_share_a_group_whatever_their_key_and_repeated_notes():

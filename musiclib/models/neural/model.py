@@ -35,8 +35,8 @@ def network_predictions(line: Line, notes: slice, alphabet: Ints) -> Predictions
         log_ratios.append(log_ratio)
         confidences.append(np.column_stack([peak, _mean_nats(window, outputs)[asked], seen]))
     return Predictions(
-        np.vstack(log_ratios, dtype=np.float32)[:, None],
-        np.vstack(confidences, dtype=np.float32)[:, None],
+        np.vstack(log_ratios, dtype=np.float32)[..., None],
+        np.vstack(confidences, dtype=np.float32)[..., None],
     )
 
 
@@ -74,5 +74,5 @@ class NetworkAlone(ViewpointModel):
         notes = slice(int(is_note[:first].sum()), int(is_note.sum()))
         if notes.start == notes.stop:
             return np.empty((0, len(alphabet)))
-        ratio = np.exp(network_predictions(line, notes, alphabet).log_ratio[:, 0], dtype=float)
+        ratio = np.exp(network_predictions(line, notes, alphabet).log_ratio[..., 0], dtype=float)
         return ratio / ratio.sum(axis=1, keepdims=True)

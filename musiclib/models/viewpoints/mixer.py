@@ -7,24 +7,22 @@ the experts say about a candidate only together.
 
 import io
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from musiclib.files import PACKAGE_DATA
+from musiclib.models.counts import Floats32
 from musiclib.models.viewpoints.system import Predictions
 from musiclib.score.model import Ints
 
-Array = NDArray[np.float32]
 TrainingBatch = tuple[Predictions, Ints]  # and the index of each note's target in its alphabet
 
 MIXERS_FILE = PACKAGE_DATA / "markov_mixers.npz"
 
-_FORMAT_VERSION = 3
+_FORMAT_VERSION = 4
 _HIDDEN_UNITS = 16
 _MINIBATCH_NOTES = 128
 _LEARNING_RATE = 0.005
@@ -33,12 +31,12 @@ _LEARNING_RATE = 0.005
 class Weights(NamedTuple):
     """With M experts and H hidden units."""
 
-    expert: Array  # (M)
-    gate: Array  # (M, 3): how confidence moves a expert's weight
-    hidden_from_log_ratio: Array  # (H, M)
-    hidden_from_confidence: Array  # (3M, H)
-    hidden_bias: Array  # (H)
-    output: Array  # (H)
+    expert: Floats32  # (M)
+    gate: Floats32  # (3, M): how confidence moves an expert's weight
+    hidden_from_log_ratio: Floats32  # (M, H)
+    hidden_from_confidence: Floats32  # (3M, H)
+    hidden_bias: Floats32  # (H)
+    output: Floats32  # (H)
 
 
 _DECAY = (0.0, 0.01, 0.003, 0.003, 0.0, 0.003)  # for each of the weights
@@ -46,13 +44,13 @@ _DECAY = (0.0, 0.01, 0.003, 0.003, 0.0, 0.003)  # for each of the weights
 
 @dataclass(frozen=True, eq=False)
 class ExpertMixer:
-    """Learned weights, and the average confidence (experts, 3) that they are relative to."""
+    """Learned weights, and the average confidence (3, experts) that they are relative to."""
 
     weights: Weights
-    usual_confidence: Array
+    usual_confidence: Floats32
 
     @classmethod
-    def fit(cls, batches: Sequence[TrainingBatch], first: Array, *, epochs: int = 6) -> Self:
+    def fit(cls, batches: Sequence[TrainingBatch], first: Floats32, *, epochs: int = 8) -> Self:
         """A mixer trained from these ``first`` weights (experts) for the log-linear mix."""
         usual = np.concatenate([each.confidence for each, _ in batches]).mean(axis=0)
         return cls(_first_weights(first), usual).trained(batches, epochs=epochs)
@@ -63,62 +61,72 @@ class ExpertMixer:
         The predictions must be of notes that the long-term memories never counted. Each batch
         may have an alphabet of its own.
         """
-        mixer, random = deepcopy(self), np.random.default_rng(0)
+        # The new mixer's weights are views of one vector, which each step updates at once.
+        vector, sizes = _flat(self.weights), [each.size for each in self.weights]
+        pieces = zip(np.split(vector, np.cumsum(sizes)[:-1]), self.weights, strict=True)
+        mixer = replace(self, weights=Weights(*(new.reshape(old.shape) for new, old in pieces)))
+        decay = np.repeat(np.array(_DECAY, np.float32), sizes)
+        mean, square = np.zeros_like(vector), np.zeros_like(vector)
+        random = np.random.default_rng(0)
         steps = [each for _ in range(epochs) for each in _minibatches(batches, random)]
-        means = [np.zeros_like(each) for each in mixer.weights]
-        squares = [np.zeros_like(each) for each in mixer.weights]
         for step, (batch, notes) in enumerate(steps, 1):
             predictions, targets = batches[batch]
             minibatch = Predictions(predictions.log_ratio[notes], predictions.confidence[notes])
-            gradients = mixer.gradients(minibatch, targets[notes])
+            gradient = _flat(mixer.gradients(minibatch, targets[notes])) + decay * vector
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
             rate = _LEARNING_RATE * (1 - step / len(steps))
             rate *= (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            for weight, gradient, decay, mean, square in zip(
-                mixer.weights, gradients, _DECAY, means, squares, strict=True
-            ):
-                gradient += decay * weight
-                mean += 0.1 * (gradient - mean)
-                square += 0.01 * (gradient**2 - square)
-                weight -= rate * mean / (np.sqrt(square) + 1e-8)
+            vector -= rate * mean / (np.sqrt(square) + 1e-8)
         return mixer
 
-    def mix(self, predictions: Predictions) -> Array:
+    def mix(self, predictions: Predictions) -> Floats32:
         """The mixed distributions (notes, candidates)."""
         return self._forward(predictions)[0]
 
-    def expert_weights(self, predictions: Predictions) -> Array:
+    def expert_weights(self, predictions: Predictions) -> Floats32:
         """Each expert's weight (notes, experts) in the log-linear mix."""
         confidence = predictions.confidence - self.usual_confidence
-        return self.weights.expert + np.einsum("nmk,mk->nm", confidence, self.weights.gate)
+        return self.weights.expert + np.einsum("nkm,km->nm", confidence, self.weights.gate)
 
-    def _forward(self, predictions: Predictions) -> tuple[Array, Array, Array]:
-        weights = self.weights
+    def _forward(self, predictions: Predictions) -> tuple[Floats32, Floats32, Floats32]:
+        """The distributions, the hidden layer (notes, candidates, H), and the confidence."""
+        weights, log_ratio = self.weights, predictions.log_ratio
+        notes, candidates, experts = log_ratio.shape
         confidence = predictions.confidence - self.usual_confidence
-        bias = confidence.reshape(len(confidence), -1) @ weights.hidden_from_confidence
-        hidden = weights.hidden_from_log_ratio @ predictions.log_ratio
-        hidden += (bias + weights.hidden_bias)[..., None]
+        bias = confidence.reshape(notes, -1) @ weights.hidden_from_confidence + weights.hidden_bias
+        hidden = (log_ratio.reshape(-1, experts) @ weights.hidden_from_log_ratio).reshape(
+            notes, candidates, -1
+        )
+        hidden += bias[:, None]
         np.maximum(hidden, 0, out=hidden)
-        logits = (self.expert_weights(predictions)[:, None] @ predictions.log_ratio)[:, 0]
-        logits += weights.output @ hidden
+        logits = (log_ratio @ self.expert_weights(predictions)[..., None])[..., 0]
+        logits += (hidden.reshape(-1, _HIDDEN_UNITS) @ weights.output).reshape(logits.shape)
         mixed = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -40))
         return mixed / mixed.sum(axis=1, keepdims=True), hidden, confidence
 
     def gradients(self, predictions: Predictions, targets: Ints) -> Weights:
         """The gradient of the cross-entropy, in nats."""
+        log_ratio, output = predictions.log_ratio, self.weights.output
         error, hidden, confidence = self._forward(predictions)
         error[np.arange(len(targets)), targets] -= 1
         error /= len(targets)
-        by_expert = (predictions.log_ratio @ error[..., None])[..., 0]
-        by_hidden = (hidden > 0) * (error[:, None] * self.weights.output[:, None])
-        by_bias = np.einsum("nhc->nh", by_hidden)
+        by_expert = (error[:, None] @ log_ratio)[:, 0]
+        is_active = (hidden > 0).astype(hidden.dtype)
+        by_bias = (error[:, None] @ is_active)[:, 0] * output
+        by_hidden = (is_active * error[..., None]).reshape(error.size, -1)
         return Weights(
             by_expert.sum(axis=0),
-            np.einsum("nm,nmk->mk", by_expert, confidence),
-            (by_hidden @ predictions.log_ratio.swapaxes(1, 2)).sum(axis=0),
+            np.einsum("nm,nkm->km", by_expert, confidence),
+            log_ratio.reshape(error.size, -1).T @ by_hidden * output,
             confidence.reshape(len(targets), -1).T @ by_bias,
             by_bias.sum(axis=0),
-            np.einsum("nhc,nc->h", hidden, error),
+            error.ravel() @ hidden.reshape(error.size, -1),
         )
+
+
+def _flat(weights: Weights) -> Floats32:
+    return np.concatenate([each.ravel() for each in weights])
 
 
 def pack_mixers(mixers: Mapping[str, ExpertMixer]) -> bytes:
@@ -140,12 +148,12 @@ def shipped_mixer(name: str) -> ExpertMixer:
         return ExpertMixer(weights, arrays[f"{name}.usual_confidence"])
 
 
-def _first_weights(expert: Array) -> Weights:
+def _first_weights(expert: Floats32) -> Weights:
     experts, random = len(expert), np.random.default_rng(0)
     return Weights(
         expert,
-        np.zeros((experts, 3), np.float32),
-        0.1 * random.standard_normal((_HIDDEN_UNITS, experts), np.float32),
+        np.zeros((3, experts), np.float32),
+        0.1 * random.standard_normal((experts, _HIDDEN_UNITS), np.float32),
         np.zeros((3 * experts, _HIDDEN_UNITS), np.float32),
         np.zeros(_HIDDEN_UNITS, np.float32),
         np.zeros(_HIDDEN_UNITS, np.float32),

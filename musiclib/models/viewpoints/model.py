@@ -1,11 +1,9 @@
 """The viewpoint systems for rhythm and for pitch, fitted and mixed as one ``MelodyModel``."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from typing import Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,24 +13,18 @@ from musiclib.models.line import Line
 from musiclib.models.memo import Memo
 from musiclib.models.protocol import Contribution, Reasons
 from musiclib.models.registry import Memory
-from musiclib.models.viewpoints.experts import Experts, Piece
+from musiclib.models.viewpoints.cross_validation import CrossValidation
+from musiclib.models.viewpoints.experts import Experts
 from musiclib.models.viewpoints.mixer import ExpertMixer, shipped_mixer
 from musiclib.models.viewpoints.system import (
     ESCAPE,
     PITCH_SYSTEM,
     RHYTHM_SYSTEM,
-    FeatureTable,
     ViewpointSystem,
 )
 from musiclib.progress import with_checkpoints
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
-
-_TUNING_EPOCHS = 3
-
-# Cross-validation fits the same lines once a fold. What does not depend on the fold is kept for
-# as long as the line itself is.
-_per_line: WeakKeyDictionary[Line, Memo] = WeakKeyDictionary()
 
 
 class ViewpointModel:
@@ -43,13 +35,25 @@ class ViewpointModel:
 
     _pitch, _rhythm = Experts(PITCH_SYSTEM), Experts(RHYTHM_SYSTEM)
 
-    def __init__(self, lines: Sequence[Line], max_order: int, pretrained: bool):
-        self._lines, self._max_order, self._pretrained = lines, max_order, pretrained
-        self._fitted = Memo()
+    def __init__(self, lines: Sequence[Line], max_order: int):
+        self._lines, self._max_order = lines, max_order
+        self._tables = Memo()
+        self._own_mixers: dict[Experts, ExpertMixer] = {}
 
     @classmethod
-    def fit(cls, lines: Sequence[Line], *, max_order: int, pretrained: bool = True) -> Self:
-        return cls(lines, max_order, pretrained)
+    def fit(cls, lines: Sequence[Line], *, max_order: int) -> Self:
+        return cls(lines, max_order)
+
+    @classmethod
+    def fit_folds(
+        cls, lines: Sequence[Line], folds: Sequence[Sequence[int]], *, max_order: int
+    ) -> Iterator[Self]:
+        fits = CrossValidation(cls._pitch, lines, folds, max_order).fits()
+        for fold, (table, mixer) in zip(folds, fits, strict=True):
+            model = cls([lines[at] for at in np.delete(np.arange(len(lines)), fold)], max_order)
+            model._tables = Memo({PITCH_SYSTEM: table})
+            model._own_mixers[cls._pitch] = mixer
+            yield model
 
     def with_memory(self, memory: Memory) -> Self:
         other = copy(self)
@@ -68,17 +72,17 @@ class ViewpointModel:
         """The back-off is that of the first viewpoint, which is pitch itself."""
         if line.symbol[-1] == REST:
             return Reasons()
-        table, piece = self._table(PITCH_SYSTEM), Piece.of(line, PITCH_SYSTEM)
+        table, features = self._table(PITCH_SYSTEM), PITCH_SYSTEM.features(line)
         events = np.flatnonzero(line.symbol != REST)
         last = slice(len(events) - 1, len(events))
-        counts = PITCH_SYSTEM.long_term(table, piece.features, last, order)
+        counts = table.continuations(PITCH_SYSTEM.contexts(features, order).since(last.start))
         training = [each.note_symbols for each in self._lines]
         reasons = trace_backoff(counts, ESCAPE, line.note_symbols, training, note_events=events)
         if line.symbol[-1] not in alphabet:
             return reasons
 
-        predictions = self._pitch.predict(table, piece, last, order, alphabet)
-        log_ratios = predictions.log_ratio[0]
+        predictions = self._pitch.predict(table, line, features, last, order, alphabet)
+        log_ratios = predictions.log_ratio[0].T
         own = log_ratios[:, alphabet.searchsorted(line.symbol[-1])]
         weights = self._mixer(self._pitch).expert_weights(predictions)[0]
         logits = weights * (own - log_ratios.mean(axis=1))
@@ -95,32 +99,16 @@ class ViewpointModel:
     ) -> Floats:
         """The mixed distribution of each of the system's targets from number ``first`` on."""
         mixer, table = self._mixer(experts), self._table(experts.system)
-        piece = Piece.of(line, experts.system)
+        features = experts.system.features(line)
         blocks = [
-            mixer.mix(experts.predict(table, piece, notes, order, alphabet))
-            for notes in piece.features.blocks(first)
+            mixer.mix(experts.predict(table, line, features, notes, order, alphabet))
+            for notes in features.blocks(first)
         ]
         return np.concatenate([np.empty((0, len(alphabet))), *blocks])
 
-    def _pieces(self, system: ViewpointSystem) -> list[Piece]:
-        pieces = []
-        for line in with_checkpoints(self._lines):
-            memo = Memo() if self._pretrained else _per_line.setdefault(line, Memo())
-            pieces.append(Piece(line, memo.get(system, partial(system.features, line)), memo))
-        return pieces
-
     def _table(self, system: ViewpointSystem) -> CountTable:
-        def count() -> CountTable:
-            features = FeatureTable.join([each.features for each in self._pieces(system)])
-            return system.count(features, self._max_order)
-
-        return self._fitted.get(system, count)
+        features = (system.features(each) for each in with_checkpoints(self._lines))
+        return self._tables.get(system, lambda: system.count(list(features), self._max_order))
 
     def _mixer(self, experts: Experts) -> ExpertMixer:
-        def fit() -> ExpertMixer:
-            batches = experts.held_out_batches(self._pieces(experts.system), self._max_order)
-            if experts.network:  # It is pretrained anyway, so its mixer is only fine-tuned.
-                return shipped_mixer(experts.name).trained(list(batches), epochs=_TUNING_EPOCHS)
-            return ExpertMixer.fit(list(batches), experts.first_weights())
-
-        return shipped_mixer(experts.name) if self._pretrained else self._fitted.get(experts, fit)
+        return self._own_mixers.get(experts) or shipped_mixer(experts.name)

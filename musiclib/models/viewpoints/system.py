@@ -1,6 +1,7 @@
 """A viewpoint system: each viewpoint predicts from a long-term and from a short-term memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,14 +10,14 @@ from numpy.typing import NDArray
 
 from musiclib.models.counts import (
     RECENT_NOTES,
+    Contexts,
     Continuations,
     CountTable,
+    Floats32,
     Hashes,
-    add_up,
     blend,
-    contexts,
+    hash_factors,
     recent_continuations,
-    scramble,
 )
 from musiclib.models.line import Line
 from musiclib.models.viewpoints.definitions import PITCH_VIEWPOINTS, RHYTHM_VIEWPOINTS, Viewpoint
@@ -26,7 +27,7 @@ from musiclib.score.model import Ints
 ESCAPE = 4.0  # see ``blend``; chosen on the same songs as the viewpoints
 
 _SYMBOLS = 2048  # distances wrap around at this
-_LINK_FACTORS = scramble([1, 2, 3]).view(np.int64)  # join up to three features into one number
+_HISTORY_FACTORS, _GIVEN_FACTORS = hash_factors(2, seed=100), hash_factors(4, seed=200)
 _BLOCK_NOTES = 128
 
 
@@ -64,18 +65,33 @@ class Predictions:
 
     Attributes
     ----------
-    log_ratio : ndarray, shape (notes, experts, candidates)
+    log_ratio : ndarray, shape (notes, candidates, experts)
         The log of each probability over the uniform probability.
-    confidence : ndarray, shape (notes, experts, 3)
+    confidence : ndarray, shape (notes, 3, experts)
         How far the distribution is from uniform, how many orders matched, and their context counts.
     """
 
-    log_ratio: NDArray[np.float32]
-    confidence: NDArray[np.float32]
+    log_ratio: Floats32
+    confidence: Floats32
+
+    @classmethod
+    def empty(cls, notes: int, candidates: int, experts: int) -> Self:
+        """Room for predictions, to ``fill``."""
+        return cls(*(np.empty((notes, each, experts), np.float32) for each in (candidates, 3)))
+
+    def fill(self, runs: Iterable[Self], experts: slice) -> None:
+        """Write some experts' predictions of one run of notes after another."""
+        stop = 0
+        for run in runs:
+            start, stop = stop, stop + len(run.log_ratio)
+            self.log_ratio[start:stop, :, experts] = run.log_ratio
+            self.confidence[start:stop, :, experts] = run.confidence
 
     @classmethod
     def join(cls, parts: Sequence[Self], *, axis: int = 0) -> Self:
-        """More notes (axis 0) or more experts (axis 1)."""
+        """More notes (axis 0) or more experts (axis 2)."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             np.concatenate([each.log_ratio for each in parts], axis),
             np.concatenate([each.confidence for each in parts], axis),
@@ -96,16 +112,15 @@ class ViewpointSystem:
         used = {name for each in viewpoints for name in (each.origin, *each.history, *each.given)}
         self._names = sorted(used | {"nothing"})
 
-        def rows(names: tuple[str, ...]) -> list[int]:
-            return [self._names.index(name) for name in (*names, *["nothing"] * 3)[:3]]
+        def rows(names: tuple[str, ...], count: int) -> list[int]:
+            return [self._names.index(name) for name in (*names, *["nothing"] * count)[:count]]
 
         self._origin = np.array([self._names.index(each.origin) for each in viewpoints])
-        self._history = np.array([rows(each.history) for each in viewpoints])
-        self._given = np.array([rows(each.given) for each in viewpoints])
+        self._history = np.array([rows(each.history, 2) for each in viewpoints]).T
+        self._given = np.array([rows(each.given, 3) for each in viewpoints]).T
         self._deepest = np.array([each.deepest for each in viewpoints])
         self._reach = np.array([each.reach for each in viewpoints])
-        self._pitch_class = np.array([[each.pitch_class] for each in viewpoints])
-        self._wrap = np.where(self._pitch_class, 12, _SYMBOLS)
+        self._pitch_class = np.array([each.pitch_class for each in viewpoints])
 
     def features(self, line: Line) -> FeatureTable:
         """The features that these viewpoints use, at each of a piece's targets."""
@@ -113,73 +128,89 @@ class ViewpointSystem:
         rows = np.array([features[name] for name in self._names], np.int32)
         return FeatureTable(rows, target, np.arange(len(target)))
 
-    def contexts(self, notes: FeatureTable, order: int, which: slice = slice(None)) -> Hashes:
-        """The contexts (orders, viewpoints, notes)."""
-        latest = scramble(_LINK_FACTORS @ notes.values[self._history[which]])
-        given = scramble(~(_LINK_FACTORS @ notes.values[self._given[which]]))
-        deepest = np.minimum(self._deepest, order - self._reach)[which]
-        found = contexts(latest, notes.place, max(deepest.max(), 0), given=given)
-        found[np.arange(len(found))[:, None] > deepest] = 0
-        return found
+    def contexts(self, notes: FeatureTable, order: int, which: slice = slice(None)) -> Contexts:
+        """The contexts of every viewpoint, or of some."""
+
+        def linked(rows: Ints, factors: Hashes) -> Hashes:
+            return np.einsum("f,fvn->vn", factors, notes.values[rows[:, which]].astype(np.uint64))
+
+        latest = linked(self._history, _HISTORY_FACTORS)
+        given = linked(self._given, _GIVEN_FACTORS[1:]) + _GIVEN_FACTORS[0]
+        orders = np.minimum(self._deepest, order - self._reach)[which]
+        return Contexts.of(latest, notes.place, orders, given=given)
 
     def _symbols(self, notes: FeatureTable, which: slice = slice(None)) -> Ints:
-        return (notes.target - notes.values[self._origin[which]]) % self._wrap[which]
+        distance = notes.target - notes.values[self._origin[which]]
+        symbols = distance & (_SYMBOLS - 1)
+        symbols[self._pitch_class[which]] = distance[self._pitch_class[which]] % 12
+        return symbols
 
-    def count(self, training: FeatureTable, order: int) -> CountTable:
+    def count(self, pieces: Sequence[FeatureTable], order: int) -> CountTable:
         """The long-term memories of every viewpoint, good for any order up to this one."""
+        notes, viewpoints = FeatureTable.join(pieces), len(self.viewpoints)
+        each_model = (
+            (self.contexts(notes, order, one), self._symbols(notes, one)[0])
+            for one in (slice(at, at + 1) for at in range(viewpoints))
+        )
+        return CountTable(each_model, models=viewpoints, symbols=_SYMBOLS - 1)
 
-        def rows() -> Iterator[tuple[Hashes, Ints]]:
-            for index in range(len(self.viewpoints)):
-                one = slice(index, index + 1)
-                yield self.contexts(training, order, one)[:, 0], self._symbols(training, one)[0]
-
-        return CountTable(rows(), models=len(self.viewpoints), symbols=_SYMBOLS - 1)
-
-    def long_term(
-        self, table: CountTable, piece: FeatureTable, notes: slice, order: int
-    ) -> Continuations:
-        """What followed these notes' contexts in the training music."""
-        start = max(0, notes.start - order)
-        found = self.contexts(piece[start : notes.stop], order)
-        return table.continuations(found[..., notes.start - start :])
-
-    def short_term(self, piece: FeatureTable, notes: slice, order: int) -> Continuations:
-        """What followed these notes' contexts earlier in their own piece."""
-        start = max(0, notes.start - order - RECENT_NOTES)
-        recent = piece[start : notes.stop]
-        found = self.contexts(recent, order)
-        return recent_continuations(found, self._symbols(recent), notes.start - start)
-
-    def distributions(
-        self, counts: Continuations, notes: FeatureTable, alphabet: Ints
+    def predict(
+        self,
+        piece: FeatureTable,
+        notes: slice,
+        order: int,
+        alphabet: Ints,
+        *,
+        table: CountTable | None,
+        recent: bool,
     ) -> Predictions:
-        """Each viewpoint's distribution over ``alphabet``, from one of its memories."""
-        blended = blend(counts, ESCAPE)
+        """The predictions from a long-term ``table``, and then those from the ``recent`` notes."""
+        start = max(0, notes.start - order - RECENT_NOTES * recent)
+        window, first = piece[start : notes.stop], notes.start - start
+        contexts = self.contexts(window, order)
+        memories = [table.continuations(contexts.since(first))] if table else []
+        if recent:
+            memories.append(recent_continuations(contexts, self._symbols(window), first))
+        return self._distributions(memories, piece[notes], alphabet)
+
+    def _distributions(
+        self, memories: Sequence[Continuations], notes: FeatureTable, alphabet: Ints
+    ) -> Predictions:
+        """Each viewpoint's distribution over ``alphabet``, from each of these memories in turn."""
         size, models = len(alphabet), len(self.viewpoints)
-        # Each model and note has a slot for each candidate, one for outcomes that are none of
+        experts = models * len(memories)
+        # Each note and expert has a slot for each candidate, one for outcomes that are none of
         # them, and twelve for pitch classes.
         width = size + 13
-        slots = np.full(2 * _SYMBOLS, size)
-        slots[alphabet] = np.arange(size)
-        slots[_SYMBOLS:] = size + 1 + np.arange(_SYMBOLS) % 12
-        origin = notes.values[self._origin] % self._wrap
-        chain = counts.context % origin.size
-        outcome = (counts.symbol + origin.ravel()[chain]) & (_SYMBOLS - 1)
-        outcome += np.repeat(self._pitch_class * _SYMBOLS, len(notes))[chain]
-        totals = add_up(chain * width + slots[outcome], blended.mass, origin.size * width)
-        summed = totals.astype(np.float32).reshape(models, len(notes), width)
-        ratio = np.where(
-            self._pitch_class[..., None], summed[..., size + 1 + alphabet % 12], summed[..., :size]
-        )
-        ratio += (blended.escape_mass[..., None] / size).astype(np.float32)
-        ratio *= size / np.einsum("vnc->vn", ratio)[..., None]
+        slots = np.full(2 * _SYMBOLS + 24, size * experts)
+        slots[alphabet] = slots[alphabet + _SYMBOLS] = np.arange(size) * experts
+        slots[-24:] = (size + 1 + np.arange(24) % 12) * experts
+        origin = notes.values[self._origin].astype(np.int64)
+        origin = np.where(self._pitch_class[:, None], 2 * _SYMBOLS + origin % 12, origin % _SYMBOLS)
+        first_cell = np.arange(models)[:, None] + np.arange(len(notes)) * (width * experts)
+        # Both are needed for every entry, and one look-up is quicker than two.
+        by_context = np.tile((first_cell << 16 | origin).ravel(), memories[0].shape[0])
+
+        totals = np.zeros((len(notes), width, experts), np.float32)
+        escape_mass = np.empty((len(notes), 1, experts), np.float32)
+        confidence = np.empty((len(notes), 3, experts), np.float32)
+        for at, counts in enumerate(memories):
+            blended, own = blend(counts, ESCAPE), slice(at * models, (at + 1) * models)
+            both = by_context[counts.context]
+            cell = slots[(both & 0xFFFF) + counts.symbol]
+            cell += both >> 16
+            np.add.at(totals.ravel()[own.start :], cell, blended.mass)
+            escape_mass[:, 0, own] = blended.escape_mass.T / size
+            confidence[:, 1, own] = (blended.context_count > 0).sum(axis=0, dtype=np.uint8).T / 4
+            confidence[:, 2, own] = np.log1p(blended.context_count[:3]).sum(axis=0).T / 12
+        ratio = totals.take(size + 1 + alphabet % 12, axis=1)
+        ratio += totals[:, :size]
+        ratio += escape_mass
+        ratio *= size / np.einsum("nce->ne", ratio)[:, None]
         log_ratio = np.log(np.maximum(ratio, 1e-9))
-        confidence = [
-            1 - np.einsum("vnc,vnc->vn", ratio, log_ratio) / (size * np.log(size + 1)),
-            np.count_nonzero(blended.context_count, axis=0) / 4,
-            np.log1p(blended.context_count[:3]).sum(axis=0) / 12,
-        ]
-        return Predictions(log_ratio.swapaxes(0, 1), np.array(confidence, np.float32).T)
+        divergence = np.einsum("nce,nce->ne", ratio, log_ratio)
+        confidence[:, 0] = 1 - divergence / (size * math.log(size + 1))
+        return Predictions(log_ratio, confidence)
 
 
 def _pitch_targets(line: Line) -> tuple[Features, Ints]:

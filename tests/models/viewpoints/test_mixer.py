@@ -10,7 +10,7 @@ def test_the_mixer_follows_the_true_gradient():
     shipped = shipped_mixer("rhythm both")
     weights = Weights(*(each.astype(float) for each in shipped.weights))
     mixer, experts = ExpertMixer(weights, shipped.usual_confidence), len(weights.expert)
-    predictions = Predictions(random.normal(size=(6, experts, 5)), random.random((6, experts, 3)))
+    predictions = Predictions(random.normal(size=(6, 5, experts)), random.random((6, 3, experts)))
     targets = random.integers(5, size=6)
 
     def cross_entropy():
