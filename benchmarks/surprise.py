@@ -17,8 +17,8 @@ from musiclib.evidence import Figure, Row
 from musiclib.models.attribution import rank_styles
 from musiclib.models.folds import split_folds, twin_groups
 from musiclib.models.line import Line
-from musiclib.models.listening import surprise
 from musiclib.models.style import Style
+from musiclib.models.surprise import surprise
 from musiclib.score.io.batch import read_scores
 from musiclib.score.io.read import read_score
 from musiclib.score.melody import melody

@@ -34,9 +34,9 @@ from .harmony.successors import next_chords as next_chords
 from .harmony.train import train_embedding as train_embedding
 from .models.attribution import rank_styles as rank_styles
 from .models.evaluation import evaluate as evaluate
-from .models.listening import surprise as surprise
 from .models.style import Style as Style
 from .models.style import save_style as save_style
+from .models.surprise import surprise as surprise
 from .score.image.song import song_image as song_image
 from .score.io.batch import read_scores as read_scores
 from .score.io.engrave import engrave as engrave

@@ -14,7 +14,7 @@ from musiclib.models.registry import MAX_ORDER, MELODY_MODELS, MEMORIES, SURPRIS
 
 if TYPE_CHECKING:
     from musiclib.models.attribution import StyleMatch
-    from musiclib.models.listening import PieceSurprise
+    from musiclib.models.surprise import PieceSurprise
     from musiclib.score.model import Score
 
 
@@ -59,11 +59,11 @@ def surprise(
     from musiclib.cli.inputs import training_scores
     from musiclib.corpus.builtin import STYLE_SETS
     from musiclib.files import check_output, replace_file
-    from musiclib.models import listening
     from musiclib.models.attribution import rank_styles
     from musiclib.models.registry import check_order
     from musiclib.models.style import Style
-    from musiclib.models.tables import note_rows, surprise_csv
+    from musiclib.models.surprise import surprise as piece_surprise
+    from musiclib.models.surprise import surprise_csv
     from musiclib.progress import above_progress_bar, progress_bar
     from musiclib.score.theory import Key
 
@@ -74,7 +74,7 @@ def surprise(
             raise MusiclibError(f"{table} must end in .csv.")
         check_output(table, [*paths, *corpus])
     measure = partial(
-        listening.surprise,
+        piece_surprise,
         model=model or SURPRISE_MODEL,
         order=order and check_order(order),
         memory=memory or "both",
@@ -100,7 +100,7 @@ def surprise(
         else:
             found = measure(tune, style)
             text = _json(file, found) if as_json else _summary(file, found)
-            results += [(file, tune.title, note_rows(found))] if table else []
+            results += [(file, tune.title, found.rows())] if table else []
         with above_progress_bar():
             click.echo(text)
     if table:
@@ -125,15 +125,13 @@ def _lines(
 
 
 def _json(file: str, found: "PieceSurprise") -> str:
-    from musiclib.models.tables import note_rows
-
     return json.dumps(
         {
             "file": file,
             "title": found.melody.title,
             "bits": round(found.mean_bits, 6),
             "rhythm_bits": round(float(found.rhythm_bits.mean()), 6),
-            "notes": note_rows(found),
+            "notes": found.rows(),
         }
     )
 

@@ -14,9 +14,9 @@ from musiclib.generation.compose import compose
 from musiclib.generation.copying import copied_share
 from musiclib.generation.recipe import DEFAULT_BARS, Recipe
 from musiclib.generation.repertoire import Repertoire
+from musiclib.models.information import pitch_surprise
 from musiclib.models.line import to_ticks
 from musiclib.models.registry import model_info
-from musiclib.models.surprise import pitch_surprise
 from musiclib.progress import Progress, reporting
 from musiclib.score.io.pieces import Music
 from musiclib.score.model import Floats

@@ -11,7 +11,7 @@ from musiclib.generation.planning.templates import Template
 from musiclib.generation.sampling.pitch import PitchChain
 from musiclib.generation.sampling.rhythm import LengthChain
 from musiclib.models.line import Line
-from musiclib.models.protocol import MelodyModel
+from musiclib.models.protocol import MelodyModel, model_class
 from musiclib.models.registry import model_info
 from musiclib.models.style import Style
 from musiclib.progress import with_checkpoints
@@ -121,7 +121,7 @@ class Repertoire(Style):
         if model == UNAIDED_MODEL:  # Its tunes start on a downbeat.
             lines = [each.without_pickup() for each in lines]
         return FittedModel(
-            model_info(model).load().fit(lines, max_order=self.max_order),
+            model_class(model_info(model)).fit(lines, max_order=self.max_order),
             lines,
             np.unique(np.concatenate([each.note_symbols for each in lines])),
             np.unique(np.concatenate([each.rhythm for each in lines])),

@@ -7,9 +7,9 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.files import StrPath
+from musiclib.models.information import pitch_surprise
 from musiclib.models.line import COMMON_RHYTHMS, PITCHES, Line, line_in_c
 from musiclib.models.style import Style, as_style
-from musiclib.models.surprise import pitch_surprise
 from musiclib.progress import with_checkpoints
 from musiclib.score.io.pieces import Music
 from musiclib.score.io.read import read_score

@@ -1,14 +1,69 @@
-"""Tracing a count-based prediction back through its orders to the training pieces."""
+"""From counts to probabilities, and from a prediction back to the training pieces behind it.
 
+The probabilities are PPM's (Cleary and Witten 1984; Begleiter, El-Yaniv and Yona 2004) in its
+blended form (Bunton 1997): each order assigns a share, and the rest escapes to the next shorter.
+"""
+
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from musiclib.models.counts import Continuations, blend
+from musiclib.models.counts import Continuations, Floats32
 from musiclib.models.protocol import BackoffStep, Reasons
 from musiclib.score.model import Ints
 
 START = -1  # comes before a piece's first symbol
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Continuation counts turned into probability.
+
+    Attributes
+    ----------
+    mass : ndarray, shape (entries,)
+        The probability that each entry of the ``Continuations`` adds to its symbol.
+    context_count : ndarray, shape (orders, models, notes)
+        How often each context occurred.
+    weight : ndarray, shape (orders, models, notes)
+        The share of the probability that each context assigns.
+    escape_mass : ndarray, shape (models, notes)
+        The share that escapes even order 0.
+    """
+
+    mass: Floats32
+    context_count: Floats32
+    weight: Floats32
+    escape_mass: Floats32
+
+
+def blend(counts: Continuations, escape: float) -> Blend:
+    """Blend the orders, longest first.
+
+    A context's escape count is ``escape`` times its number of distinct continuations. PPM's
+    method C has 1, and more than that trusts a rare context less.
+    """
+    size = math.prod(counts.shape)
+    total = _add_up(counts.context, counts.count, size).reshape(counts.shape)
+    escapes = _add_up(counts.context, np.full_like(counts.count, escape), size).reshape(
+        counts.shape
+    )
+    per_count = 1 / np.maximum(total + escapes, 1)
+    escaped = np.maximum(escapes * per_count, total == 0)
+    for order in reversed(range(len(total) - 1)):
+        escaped[order] *= escaped[order + 1]
+    per_count[:-1] *= escaped[1:]
+    mass = per_count.ravel()[counts.context] * counts.count
+    return Blend(mass, total, per_count * total, escaped[0])
+
+
+def _add_up(index: Ints, amounts: Floats32, size: int) -> Floats32:
+    """The total of the amounts at each index from 0 up to ``size``."""
+    totals = np.zeros(size, np.float32)
+    np.add.at(totals, index, amounts)
+    return totals
 
 
 def trace_backoff(

@@ -7,10 +7,11 @@ import numpy as np
 
 from musiclib.errors import MusiclibError
 from musiclib.models.folds import split_folds, twin_groups
+from musiclib.models.information import pitch_surprise
 from musiclib.models.keys import followed_keys, key_shares
 from musiclib.models.line import Line, training_line
+from musiclib.models.protocol import model_class
 from musiclib.models.registry import DEFAULT_MODEL, check_order, model_info
-from musiclib.models.surprise import pitch_surprise
 from musiclib.progress import progress_bar
 from musiclib.score.io.pieces import Music, as_pieces
 from musiclib.score.melody import melody
@@ -105,7 +106,7 @@ def evaluate(
     alphabet = np.unique(np.concatenate(pitches))
     lines = [Line.of_melody(each) for each in melodies]
     learned = lines if info.follows_key else [training_line(each) for each in lines]
-    fits = info.load().fit_folds(learned, [test for _, test in splits], max_order=max(orders))
+    fits = model_class(info).fit_folds(learned, [test for _, test in splits], max_order=max(orders))
     bar = progress_bar(fits, show=progress, total=len(splits), unit="fold", leave=False)
     bits = np.zeros((len(splits), len(orders)))
     for fold, (fitted, (training, test)) in enumerate(zip(bar, splits, strict=True)):

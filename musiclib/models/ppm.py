@@ -6,20 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from musiclib.models.backoff import START, trace_backoff
+from musiclib.models.backoff import START, blend, trace_backoff
 from musiclib.models.counts import (
-    RECENT_NOTES,
     Contexts,
     Continuations,
     CountTable,
     Floats32,
-    blend,
     hash_factors,
-    recent_continuations,
 )
 from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes
 from musiclib.models.protocol import Reasons
 from musiclib.models.registry import Memory
+from musiclib.models.short_term import RECENT_NOTES, recent_continuations
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
@@ -44,19 +42,18 @@ class SequenceCounts:
         symbols = np.concatenate(pieces, dtype=np.int64)
         sizes = np.array([len(each) for each in pieces])
         place = np.arange(len(symbols)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        previous = np.where(place, np.roll(symbols, 1), START)
-        found = _contexts(previous, place, order)
+        found = _contexts(np.roll(symbols, 1), place, order)
         self._table = CountTable([(found, symbols)], models=1, symbols=int(symbols.max()))
 
     def continuations(self, piece: Ints, order: int, *, first: int = 0) -> Continuations:
         """What followed the contexts of each of a piece's symbols from ``first`` on."""
         place = np.arange(max(0, first - order), len(piece))
-        previous = np.where(place, piece[place - 1], START)
-        return self._table.continuations(_contexts(previous, place, order).since(first - place[0]))
+        contexts = _contexts(piece[place - 1], place, order)
+        return self._table.continuations(contexts.since(first - place[0]))
 
 
 def _contexts(previous: Ints, place: Ints, order: int) -> Contexts:
-    latest = previous.view(np.uint64)[None]
+    latest = np.where(place, previous, START).view(np.uint64)[None]
     return Contexts.of(latest, place, np.array([order]), given=_NOTHING_GIVEN)
 
 
@@ -143,13 +140,12 @@ class MelodyPPM:
         return trace_backoff(counts, _ESCAPE, event_codes(line), self._pieces)
 
     def _continuations(self, line: Line, order: int, first: int) -> Continuations:
-        codes = event_codes(line)
-        return self._counts.continuations(codes, order, first=first)
+        return self._counts.continuations(event_codes(line), order, first=first)
 
     def _recent_continuations(self, line: Line, order: int, first: int) -> Continuations:
         start = max(0, first - order - RECENT_NOTES)
         codes, place = event_codes(line), np.arange(start, len(line))
-        found = _contexts(np.where(place, codes[place - 1], START), place, order)
+        found = _contexts(codes[place - 1], place, order)
         return recent_continuations(found, codes[None, start:], first - start)
 
 

@@ -3,15 +3,16 @@
 A model predicts each event of a ``Line`` in two steps: its rhythm, and then, unless it is a rest,
 its symbol. No prediction depends on the thing predicted or on a later event. So the distribution
 of the next event is that of a placeholder at the end of the line, and each note's information
-(``musiclib.models.surprise``) comes from the very distributions that tunes are drawn from.
+(``musiclib.models.information``) comes from the very distributions that tunes are drawn from.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Protocol, Self
 
 from musiclib.models.line import Line
-from musiclib.models.registry import Memory
+from musiclib.models.registry import Memory, ModelInfo
 from musiclib.score.model import Floats, Ints
 
 
@@ -112,3 +113,8 @@ class MelodyModel(Protocol):
 
     def explain(self, line: Line, *, order: int, alphabet: Ints) -> Reasons:
         """What lay behind the prediction of the line's last event."""
+
+
+def model_class(info: ModelInfo) -> type[MelodyModel]:
+    """Import the class of a model in the registry."""
+    return resolve_name(info.implementation)

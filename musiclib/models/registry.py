@@ -1,16 +1,12 @@
 """The models that pages and commands offer. To add one, write its module and list it here.
 
-This module imports no model until one is fitted, so that a command's help is quick.
+This module imports no model, so that a command's help is quick.
 """
 
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from musiclib.errors import MusiclibError
-
-if TYPE_CHECKING:
-    from musiclib.models.protocol import MelodyModel
 
 MAX_ORDER = 12
 
@@ -28,7 +24,7 @@ class ModelInfo:
     name : str
         What ``--model`` and a link call it.
     implementation : str
-        Its ``MelodyModel`` class, as ``module:Class``.
+        Its class, as ``module:Class``, which ``protocol.model_class`` imports.
     description : str
         One sentence for the page.
     at_high_order : str
@@ -58,10 +54,6 @@ class ModelInfo:
     def usual_order(self) -> int:
         """The order for a piece that cannot be used to choose one."""
         return self.best_orders[len(self.best_orders) // 2]
-
-    def load(self) -> "type[MelodyModel]":
-        """Import the model's class."""
-        return resolve_name(self.implementation)
 
 
 MODELS = {

@@ -8,7 +8,7 @@ from musiclib.errors import MusiclibError
 from musiclib.files import StrPath, check_output, replace_file
 from musiclib.models.line import COMMON_RHYTHMS, PITCHES, Line, line_in_c
 from musiclib.models.memo import Memo
-from musiclib.models.protocol import MelodyModel
+from musiclib.models.protocol import MelodyModel, model_class
 from musiclib.models.registry import MAX_ORDER, MEMORIES, Memory, check_order, model_info
 from musiclib.progress import with_checkpoints
 from musiclib.score.io.pieces import Music, as_items, as_pieces
@@ -19,8 +19,8 @@ from musiclib.score.model import Floats, Ints, Score
 _OWN_RHYTHMS = 24  # a style's commonest are always candidates
 
 
-class Habits(NamedTuple):
-    """What a style's candidates come from.
+class Profile(NamedTuple):
+    """A style's range, rhythms and register, from which the candidates for a note come.
 
     ``lowest`` and ``highest`` bound nearly all its pitches once they are in C. ``register`` (128)
     says how near each pitch is to those on which its pieces start, as they are written.
@@ -77,11 +77,11 @@ class Style:
         return self._memo.get("lines", lambda: list(found))
 
     @property
-    def habits(self) -> Habits:
+    def profile(self) -> Profile:
         """Its range, its rhythms and its register."""
-        return self._memo.get("habits", self._find_habits)
+        return self._memo.get("profile", self._find_profile)
 
-    def _find_habits(self) -> Habits:
+    def _find_profile(self) -> Profile:
         pitches = np.concatenate([each.note_symbols for each in self.lines])
         lowest, highest = np.percentile(pitches, [0.5, 99.5], method="nearest").tolist()
         codes, counts = np.unique(
@@ -91,7 +91,7 @@ class Style:
         firsts = np.bincount([each.pitch[0] for each in self.melodies], minlength=PITCHES)
         distance = np.arange(PITCHES)[:, None] - np.arange(PITCHES)
         register = (1 + (distance / 5) ** 2) ** -2 @ firsts  # Student's t, for its long tails
-        return Habits(lowest, highest, np.union1d(COMMON_RHYTHMS, commonest), register)
+        return Profile(lowest, highest, np.union1d(COMMON_RHYTHMS, commonest), register)
 
     def knows(self, tune: Score) -> bool:
         """Whether one of its melodies has just this line's intervals."""
@@ -103,7 +103,9 @@ class Style:
         info = model_info(name, melody_only=True)
         if memory not in MEMORIES:
             raise MusiclibError("The memory must be long, short or both.")
-        fitted = self._memo.get(info, lambda: info.load().fit(self.lines, max_order=self.max_order))
+        fitted = self._memo.get(
+            info, lambda: model_class(info).fit(self.lines, max_order=self.max_order)
+        )
         return fitted.with_memory(memory)
 
 

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from musiclib.models.counts import RECENT_NOTES, Contexts, blend, hash_factors, recent_continuations
+from musiclib.models.backoff import blend
+from musiclib.models.counts import Contexts, hash_factors
 from musiclib.models.ppm import SequenceCounts
+from musiclib.models.short_term import RECENT_NOTES, recent_continuations
 
 tunes = st.lists(st.integers(0, 3), min_size=1, max_size=25)
 

@@ -9,9 +9,10 @@ from musiclib.generation.repertoire import Repertoire
 from musiclib.models import evaluation
 from musiclib.models.evaluation import evaluate
 from musiclib.models.folds import twin_groups
+from musiclib.models.information import pitch_surprise
 from musiclib.models.line import Line
+from musiclib.models.protocol import model_class
 from musiclib.models.registry import MELODY_MODELS, MODELS
-from musiclib.models.surprise import pitch_surprise
 from musiclib.score.io.batch import read_scores
 from musiclib.score.model import Score
 from musiclib.score.theory import Key
@@ -64,7 +65,7 @@ def test_a_folds_model_learns_nothing_from_that_fold(model, folds):
     ]
 
     def predictions(training):
-        fits = MODELS[model].load().fit_folds(training, tests, max_order=3)
+        fits = model_class(MODELS[model]).fit_folds(training, tests, max_order=3)
         return [
             each.predict_symbols(lines[0], order=3, alphabet=np.arange(50, 90)) for each in fits
         ]

@@ -11,9 +11,9 @@ from musiclib.generation.explain import explain
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.typed import parse_notes
+from musiclib.models.information import pitch_surprise
 from musiclib.models.line import Line
 from musiclib.models.registry import MODELS, ModelInfo
-from musiclib.models.surprise import pitch_surprise
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Score
 

@@ -6,7 +6,7 @@ import click
 import numpy as np
 
 from musiclib.files import replace_file
-from musiclib.models.neural.reading import WEIGHTS_FILE
+from musiclib.models.neural.inference import WEIGHTS_FILE
 from training.neural.fit import fit
 from training.neural.tunes import read_collections, reported_melodies, split_tunes
 

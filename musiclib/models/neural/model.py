@@ -3,15 +3,14 @@
 import numpy as np
 
 from musiclib.models.line import Line
+from musiclib.models.neural.inference import Window, log_probabilities, run_window, windows
 from musiclib.models.neural.inputs import output_slots
-from musiclib.models.neural.reading import Array, window_outputs, windows
 from musiclib.models.viewpoints.experts import Experts
 from musiclib.models.viewpoints.model import ViewpointModel
 from musiclib.models.viewpoints.system import PITCH_SYSTEM, Predictions
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
-_NEAR_STEPS = np.arange(-12, 13)
 _USUAL_NATS, _PRIOR_NOTES = 1.5, 6  # the network's record before any note is played
 _LEAST_LOG_RATIO = -12.0
 
@@ -26,36 +25,25 @@ def network_predictions(line: Line, notes: slice, alphabet: Ints) -> Predictions
     log_ratios, confidences = [], []
     for start, run in windows(notes.start, min(notes.stop, len(pitched))):
         window = pitched[start : run.stop]
-        outputs, asked = window_outputs(window, start), slice(run.start - start, None)
-        logits = _logits(outputs[asked], output_slots(window, alphabet, asked))
-        logits[: int(run.start == 0)] = 0
-        log_ratio = np.maximum(logits - _log_sum(logits) + np.log(len(alphabet)), _LEAST_LOG_RATIO)
+        found, asked = run_window(window, start), slice(run.start - start, len(window))
+        log_ratio = log_probabilities(found.outputs[asked], output_slots(window, alphabet, asked))
+        log_ratio = np.maximum(log_ratio + np.log(len(alphabet)), _LEAST_LOG_RATIO)
+        log_ratio[: int(run.start == 0)] = 0
         peak = np.vecdot(np.exp(log_ratio), log_ratio) / (len(alphabet) * np.log(len(alphabet) + 1))
         seen = np.log1p(np.arange(len(window))[asked]) / 4
         log_ratios.append(log_ratio)
-        confidences.append(np.column_stack([peak, _mean_nats(window, outputs)[asked], seen]))
+        confidences.append(np.column_stack([peak, _mean_nats(window, found)[asked], seen]))
     return Predictions(
         np.vstack(log_ratios, dtype=np.float32)[..., None],
         np.vstack(confidences, dtype=np.float32)[..., None],
     )
 
 
-def _logits(outputs: Array, slots: Ints) -> Array:
-    return outputs[np.arange(len(outputs))[:, None, None], slots].sum(axis=1)
-
-
-def _log_sum(logits: Array) -> Array:
-    most = logits.max(axis=1, keepdims=True)
-    return most + np.log(np.exp(logits - most).sum(axis=1, keepdims=True))
-
-
-def _mean_nats(window: Line, outputs: Array) -> Floats:
+def _mean_nats(window: Line, found: Window) -> Floats:
     """Before each note, the mean information content of the earlier ones, within an octave."""
-    last = np.append(window.symbol[0], window.symbol[:-1])
-    logits = _logits(outputs, output_slots(window, last[:, None] + _NEAR_STEPS))
     index = np.arange(len(window))
-    nats = _log_sum(logits)[:, 0] - logits[index, np.clip(window.symbol - last, -12, 12) + 12]
-    nats[0] = _USUAL_NATS
+    steps = np.clip(np.diff(window.symbol), -12, 12)
+    nats = np.append(_USUAL_NATS, found.near_nats[index[1:], steps + 12])
     earlier = np.append(0, np.cumsum(nats[:-1]))
     return (earlier + _USUAL_NATS * _PRIOR_NOTES) / (index + _PRIOR_NOTES)
 

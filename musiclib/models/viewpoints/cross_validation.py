@@ -93,12 +93,7 @@ class CrossValidation:
 
     def _from_piece(self, piece: int) -> Predictions:
         """What no fold changes: the short-term memories, and any network."""
-        notes = slice(0, _MOST_NOTES_A_PIECE)
-        return replace(self._experts, memory="short").predict(
-            self._table,
-            self._lines[piece],
-            self._features[piece],
-            notes,
-            self._order,
-            self._alphabet,
-        )
+        experts, notes = replace(self._experts, memory="short"), slice(0, _MOST_NOTES_A_PIECE)
+        line, features = self._lines[piece], self._features[piece]
+        found = experts.predict(self._table, line, features, notes, self._order, self._alphabet)
+        return replace(found, log_ratio=found.log_ratio.astype(np.float16))  # to keep it small

@@ -31,8 +31,8 @@ def rhythm_features(line: Line) -> Features:
 
     return _metrical(line) | {
         "place in the beat": line.position % line.beat_length + 1000 * line.beat_length,
-        "last length": _before(rhythm, 0),
-        "last degree": _before((line.symbol - line.key.tonic) % 12),
+        "last length": before(rhythm, 0),
+        "last degree": before((line.symbol - line.key.tonic) % 12),
         "bar ago": bars_ago(1),
         "two bars ago": bars_ago(2),
         "four bars ago": bars_ago(4),
@@ -43,20 +43,18 @@ def pitch_features(notes: Line) -> Features:
     """What is known before each pitch: the key, the rhythm up to and including it, and the past."""
     features = _metrical(notes) | _timing(notes)
     features |= _motion(notes, features["phrase note"])
-    return (
-        features
-        | _register(notes, features["last pitch"])
-        | _bars_ago(notes, features["last pitch"])
-    )
+    last = features["last pitch"]
+    return features | _register(notes, last) | bars_ago_features(notes, last)
 
 
-def _before(values: Ints, start: int = NO_PITCH) -> Ints:
+def before(values: Ints, start: int = NO_PITCH) -> Ints:
+    """The value at the note before each, and ``start`` at the first."""
     return np.concatenate([[start], values[:-1]])
 
 
 def _latest(chosen: NDArray[np.bool_]) -> Ints:
     """The index of the latest chosen note before each note, or -1."""
-    return _before(np.maximum.accumulate(np.where(chosen, np.arange(len(chosen)), -1)), -1)
+    return before(np.maximum.accumulate(np.where(chosen, np.arange(len(chosen)), -1)), -1)
 
 
 def _metrical(line: Line) -> Features:
@@ -70,8 +68,8 @@ def _metrical(line: Line) -> Features:
 
 def _timing(notes: Line) -> Features:
     index = np.arange(len(notes))
-    last_length = _before(notes.length, 0)
-    gap = notes.onset - _before(notes.onset, notes.onset[0])
+    last_length = before(notes.length, 0)
+    gap = notes.onset - before(notes.onset, notes.onset[0])
     usual_gap = (notes.onset - notes.onset[0]) / np.maximum(index, 1)
     after_rest = gap > last_length + TICKS_PER_QUARTER // 8
     opens = (gap > _PHRASE_END_LENGTHS * usual_gap) | after_rest
@@ -95,7 +93,7 @@ def _motion(notes: Line, phrase_note: Ints) -> Features:
     degree = np.append((notes.symbol - tonic) % 12, NO_PITCH)
     in_c = np.append((notes.symbol + notes.key.semitones_to_c) % 12, NO_PITCH)
     last = pitch[index - 1]
-    interval = last - _before(last)
+    interval = last - before(last)
     on_beat = _latest(notes.position % notes.beat_length == 0)
     accidental = _latest(_IS_BLACK_KEY[in_c[:-1]])
     phrase_pitch = pitch[index - np.maximum(phrase_note, 1)]
@@ -109,7 +107,7 @@ def _motion(notes: Line, phrase_note: Ints) -> Features:
         "last interval": interval,
         "last step": np.sign(interval) * ((np.abs(interval) + 1) // 2),
         "last contour": np.sign(interval) * (1 + (np.abs(interval) > 2)),
-        "second last pitch": _before(last),
+        "second last pitch": before(last),
         "first pitch": pitch[np.minimum(index - 1, 0)],
         "accidental": in_c[np.where(index - accidental > _ACCIDENTAL_NOTES, -1, accidental)],
         "beat pitch": pitch[on_beat],
@@ -123,10 +121,10 @@ def _motion(notes: Line, phrase_note: Ints) -> Features:
 
 
 def _register(notes: Line, last: Ints) -> Features:
-    highest = _before(np.maximum.accumulate(notes.symbol))
-    lowest = _before(np.minimum.accumulate(notes.symbol))
+    highest = before(np.maximum.accumulate(notes.symbol))
+    lowest = before(np.minimum.accumulate(notes.symbol))
     count = np.arange(1, len(notes) + 1)
-    average = _before((np.cumsum(notes.symbol) + count // 2) // count)
+    average = before((np.cumsum(notes.symbol) + count // 2) // count)
     home = average - (average - notes.key.tonic + 2) % 12 + 2
     return {
         "highest": highest,
@@ -140,12 +138,12 @@ def _register(notes: Line, last: Ints) -> Features:
     }
 
 
-def _bars_ago(notes: Line, last: Ints) -> Features:
+def bars_ago_features(notes: Line, last: Ints) -> Features:
     """The pitch that sounded some bars ago, and how far the last note was from its counterpart."""
     pitch = np.append(notes.symbol, NO_PITCH)
     features = {}
     for name, bars in (("bar ago", 1), ("two bars ago", 2), ("four bars ago", 4)):
         then = notes.onset - bars * notes.bar_length
         features[name] = pitch[notes.onset.searchsorted(then, side="right") - 1]
-        features[f"last from {name}"] = last - _before(features[name])
+        features[f"last from {name}"] = last - before(features[name])
     return features

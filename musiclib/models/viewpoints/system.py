@@ -8,18 +8,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from musiclib.models.backoff import blend
 from musiclib.models.counts import (
-    RECENT_NOTES,
     Contexts,
     Continuations,
     CountTable,
     Floats32,
     Hashes,
-    blend,
     hash_factors,
-    recent_continuations,
 )
 from musiclib.models.line import Line
+from musiclib.models.short_term import RECENT_NOTES, recent_continuations
 from musiclib.models.viewpoints.definitions import PITCH_VIEWPOINTS, RHYTHM_VIEWPOINTS, Viewpoint
 from musiclib.models.viewpoints.features import Features, pitch_features, rhythm_features
 from musiclib.score.model import Ints

@@ -6,9 +6,9 @@ import streamlit as st
 
 from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, STYLE_SETS, builtin_set
 from musiclib.models.attribution import StyleMatch, rank_styles
-from musiclib.models.listening import PieceSurprise, surprise
 from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.models.style import Style
+from musiclib.models.surprise import PieceSurprise, surprise
 from musiclib.progress import reporting
 from musiclib.score.model import Score
 from musiclib.ui import widgets

@@ -9,8 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from musiclib.files import safe_stem
 from musiclib.models.attribution import StyleMatch
-from musiclib.models.listening import PieceSurprise
-from musiclib.models.tables import note_rows, surprise_csv
+from musiclib.models.surprise import PieceSurprise, surprise_csv
 from musiclib.score.image.song import song_image
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.ui import widgets
@@ -218,7 +217,7 @@ def download_table(found: PieceSurprise) -> None:
     title = found.melody.title
     st.download_button(
         "Every note as CSV",
-        lambda: surprise_csv([("", title, note_rows(found))]),
+        lambda: surprise_csv([("", title, found.rows())]),
         f"{safe_stem(title, 'music')} surprise.csv",
         "text/csv",
         icon=":material/download:",

@@ -5,18 +5,23 @@ import numpy as np
 import pytest
 
 from musiclib.corpus.builtin import builtin_set
+from musiclib.models.information import pitch_surprise
 from musiclib.models.line import Line
+from musiclib.models.neural.inference import WEIGHTS_FILE, run_window, shipped_weights
 from musiclib.models.neural.inputs import network_inputs
 from musiclib.models.neural.model import NetworkAlone, network_predictions
 from musiclib.models.neural.network import forward
-from musiclib.models.neural.reading import WEIGHTS_FILE, shipped_weights, window_outputs
-from musiclib.models.surprise import pitch_surprise
 
 ALPHABET = np.arange(50, 90)
 
 
 def reel(number):
     return Line.of_melody(builtin_set("reels")[number]).without_rests()
+
+
+def window_outputs(notes, start):
+    found = run_window(notes, start)
+    return np.hstack([found.outputs, found.near_nats])[: len(notes)]
 
 
 def in_a_new_thread(function, *arguments):
@@ -34,7 +39,7 @@ def test_numpy_gives_what_training_computes():
     features, angles = map(torch.from_numpy, network_inputs(notes))
     weights = {name: torch.from_numpy(each) for name, each in shipped_weights().items()}
     trained = forward(weights, features, TorchOperations(angles, torch.float32))
-    np.testing.assert_allclose(window_outputs(notes, 0), trained, atol=1e-3)
+    np.testing.assert_allclose(run_window(notes, 0).outputs[:60], trained, atol=1e-3)
 
 
 def test_what_was_read_before_changes_nothing():

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from musiclib.corpus.builtin import builtin_piece, builtin_set
 from musiclib.errors import MusiclibError
 from musiclib.models.attribution import rank_styles
-from musiclib.models.listening import surprise
 from musiclib.models.registry import MELODY_MODELS, MEMORIES
 from musiclib.models.style import Style
+from musiclib.models.surprise import surprise
 from musiclib.score.melody import top_line
 from musiclib.score.model import KeySignature, Score
 

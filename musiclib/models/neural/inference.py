@@ -1,23 +1,22 @@
-"""Running the network on a line with NumPy, in windows, without reading any note twice."""
+"""Running the network on a line with NumPy, in windows, with a cache of keys and values."""
 
 import threading
 from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from musiclib.files import PACKAGE_DATA
+from musiclib.models.counts import Floats32
 from musiclib.models.line import Line
-from musiclib.models.neural.inputs import HEAD_WIDTH, OUTPUTS, network_inputs
+from musiclib.models.neural.inputs import HEAD_WIDTH, OUTPUTS, network_inputs, output_slots
 from musiclib.models.neural.network import CONTEXT_NOTES, Weights, forward
 from musiclib.score.model import Ints
-
-Array = NDArray[np.float32]
 
 WEIGHTS_FILE = PACKAGE_DATA / "neural_model.npz"
 
 _HOP_NOTES = CONTEXT_NOTES // 2
+_NEAR_STEPS = np.arange(-12, 13)
 _KEPT_WINDOWS = 12  # by each thread, at up to 1 MB each
 
 
@@ -47,23 +46,23 @@ def windows(first: int, stop: int) -> list[tuple[int, slice]]:
 class NumpyOperations:
     """The network's ``Operations`` on new notes, given the earlier ones' keys and values."""
 
-    def __init__(self, angles: Array, earlier: list[Array]):
+    def __init__(self, angles: Floats32, earlier: list[Floats32]):
         signs = np.repeat(np.array([-1, 1], np.float32), HEAD_WIDTH // 2)
         self._cos, self._sin = np.cos(angles), signs * np.sin(angles)
         self._other_half = np.roll(np.arange(HEAD_WIDTH), HEAD_WIDTH // 2)
         self._earlier = earlier
-        self.keys_and_values: list[Array] = []  # for each layer, (2, heads, notes, width)
+        self.keys_and_values: list[Floats32] = []  # for each layer, (2, heads, notes, width)
 
-    def normalize(self, state: Array) -> Array:
+    def normalize(self, state: Floats32) -> Floats32:
         return state / np.sqrt(np.vecdot(state, state)[..., None] / state.shape[-1] + 1e-6)
 
-    def relu(self, hidden: Array) -> Array:
+    def relu(self, hidden: Floats32) -> Floats32:
         return np.maximum(hidden, 0)
 
-    def dropout(self, update: Array) -> Array:
+    def dropout(self, update: Floats32) -> Floats32:
         return update
 
-    def attend(self, layer: int, query: Array, key: Array, value: Array) -> Array:
+    def attend(self, layer: int, query: Floats32, key: Floats32, value: Floats32) -> Floats32:
         query, key = (
             each * self._cos[:, at] + each[..., self._other_half] * self._sin[:, at]
             for at, each in enumerate((query, key))
@@ -80,39 +79,62 @@ class NumpyOperations:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """A window that has been read. ``given`` has a row for each note, of all that it added."""
+class Window:
+    """The network's pass over a window of notes.
+
+    Attributes
+    ----------
+    given : ndarray, shape (notes, 7)
+        All that each note added to the input.
+    outputs : ndarray, shape (notes, OUTPUTS)
+    near_nats : ndarray, shape (notes, 25)
+        The information content of each step from the last note, within an octave either way.
+    keys_and_values : list of ndarray
+    """
 
     given: Ints = field(default_factory=lambda: np.empty((0, 7), np.int64))
-    keys_and_values: list[Array] = field(default_factory=list)
-    outputs: Array = field(default_factory=lambda: np.empty((0, OUTPUTS), np.float32))
+    outputs: Floats32 = field(default_factory=lambda: np.empty((0, OUTPUTS), np.float32))
+    near_nats: Floats32 = field(default_factory=lambda: np.empty((0, 25), np.float32))
+    keys_and_values: list[Floats32] = field(default_factory=list)
 
 
-class _Recent(threading.local):
+class _Cache(threading.local):
     """Sampling asks about one more note each time, and surprise about the same in each key."""
 
     def __init__(self) -> None:
-        self.readings: dict[int, _Reading] = {}
+        self.windows: dict[int, Window] = {}
 
 
-_recent = _Recent()
+_cache = _Cache()
 
 
-def window_outputs(notes: Line, start: int) -> Array:
-    """The outputs (notes, OUTPUTS) for the window of notes that begins at note ``start``."""
-    last = np.append(0, notes.symbol[:-1] - notes.symbol[0])
+def run_window(notes: Line, start: int) -> Window:
+    """The pass over the window that begins at note ``start``. It may have rows for later notes."""
+    last = np.append(notes.symbol[0], notes.symbol[:-1])
     times = notes.onset, notes.length, notes.position, notes.bar
-    given = np.column_stack([last, *times, notes.bar_length, notes.beat_length])
+    given = np.column_stack([last - last[0], *times, notes.bar_length, notes.beat_length])
     slot = start // _HOP_NOTES % _KEPT_WINDOWS
-    old = _recent.readings.get(slot) or _Reading()
+    old = _cache.windows.get(slot) or Window()
     alike = (old.given[: len(given)] == given[: len(old.given)]).all(axis=1)
     done = int(np.append(alike, False).argmin())
     if done == len(notes):
-        return old.outputs[:done]
-    features, angles = network_inputs(notes)
-    operations = NumpyOperations(angles[done:], [each[:, :, :done] for each in old.keys_and_values])
-    outputs = np.vstack(
-        [old.outputs[:done], forward(shipped_weights(), features[done:], operations)]
+        return old
+    new = slice(done, None)
+    features, angles = network_inputs(notes, new)
+    operations = NumpyOperations(angles, [each[:, :, :done] for each in old.keys_and_values])
+    outputs = forward(shipped_weights(), features, operations)
+    near = log_probabilities(outputs, output_slots(notes, last[new, None] + _NEAR_STEPS, new))
+    _cache.windows[slot] = Window(
+        given,
+        np.vstack([old.outputs[:done], outputs]),
+        np.vstack([old.near_nats[:done], -near]),
+        operations.keys_and_values,
     )
-    _recent.readings[slot] = _Reading(given, operations.keys_and_values, outputs)
-    return outputs
+    return _cache.windows[slot]
+
+
+def log_probabilities(outputs: Floats32, slots: Ints) -> Floats32:
+    """Those of the candidates (notes, candidates) whose ``output_slots`` these are."""
+    logits = outputs[np.arange(len(outputs))[:, None, None], slots].sum(axis=1)
+    logits -= logits.max(axis=1, keepdims=True)
+    return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
