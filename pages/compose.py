@@ -8,20 +8,17 @@ from musiclib.ui.compose.harmony import choose_harmony, harmonization
 from musiclib.ui.compose.link import ComposeLink
 from musiclib.ui.compose.takes import choose_takes, write_take
 from musiclib.ui.music import downloads, playable_opening, score_mp3, sheet_music
-from musiclib.ui.page import open_page, problems, write_address
+from musiclib.ui.page import on_phone, open_page, problems, write_address
 from musiclib.ui.state.visitor import visitor
 
 take_drawing(visitor().link(ComposeLink))  # first, as it came before any change of a setting
 link = open_page(
     "Compose",
-    "Click to add or erase a note, and drag to move or lengthen it. Drag across the bar numbers "
-    "to have those bars written anew.",
+    "Click to add or erase a note, and drag to move it. Drag across bar numbers to choose bars.",
     ComposeLink,
 )
 # Each has its own place, so that nothing moves the player, which would stop its sound.
-actions = st.container(
-    horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
-)
+actions = st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall")
 grid = st.container(gap=None)
 settings = st.container(horizontal=True, vertical_alignment="center")
 notices = st.container()
@@ -29,11 +26,13 @@ notices = st.container()
 with settings:
     training = choose_style(link)
     choose_key_and_time(link)
-with actions:
-    with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        choose_takes(link)
-    with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        choose_harmony(link)
+with actions, st.container(horizontal=True, gap="xsmall", width="content"):
+    choose_takes(link)
+is_under_grid = on_phone() and link.texture.value  # where they would take two rows above it
+with (settings if is_under_grid else actions).container(
+    horizontal=True, gap="xsmall", width="content"
+):
+    choose_harmony(link)
 
 setting = sound = None
 with notices, problems():

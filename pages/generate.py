@@ -4,13 +4,14 @@ import streamlit as st
 
 from musiclib.ui import widgets
 from musiclib.ui.compose.opening import edit_button
-from musiclib.ui.generate.composing import learn, tune_for
+from musiclib.ui.generate.composing import tune_for
 from musiclib.ui.generate.controls import choose_order, choose_settings, opening_of
 from musiclib.ui.generate.lab import show_curves, show_two_orders
 from musiclib.ui.generate.link import LAB_TAB, SHEET_TAB, GenerateLink
 from musiclib.ui.generate.result import show_tune
 from musiclib.ui.generate.trend import show_trend
 from musiclib.ui.generate.why import show_why
+from musiclib.ui.learning import learn
 from musiclib.ui.music import downloads, sheet_music
 from musiclib.ui.page import open_page, problems
 from musiclib.ui.pieces import say_if_private
@@ -27,7 +28,7 @@ with result:
     beside_order, buttons = choose_order(link)
 with choices:
     training = choose_training_set()
-    choose_settings(link)
+    choose_settings(link, training)
 
 instrument = link.instrument.value
 with result.container():
@@ -50,7 +51,7 @@ with result, problems():
 
 with result, widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:
-        show_curves(training, link.model.value)
+        show_curves(training.builtin, repertoire, link.model.value)
         show_two_orders(repertoire, recipe, link)
     elif tune and link.view.value == SHEET_TAB:
         sheet_music(tune.score, width=2400)

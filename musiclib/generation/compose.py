@@ -8,17 +8,12 @@ from musiclib.errors import MusiclibError
 from musiclib.generation.events import events_of, notes_of
 from musiclib.generation.grid import Grid
 from musiclib.generation.opening import Opening
+from musiclib.generation.planning.choice import Requirements, choose_template, keeps_to_the_tonic
 from musiclib.generation.planning.form import LEARNED_FORM
 from musiclib.generation.planning.gap import Gap
 from musiclib.generation.planning.planner import plan_for
 from musiclib.generation.planning.register import for_a_soprano, sounding_shift
-from musiclib.generation.planning.templates import (
-    Template,
-    Wishes,
-    choose_template,
-    keeps_to_the_tonic,
-    tempo_for,
-)
+from musiclib.generation.planning.templates import Template, tempo_for
 from musiclib.generation.recipe import DEFAULT_BARS, DEFAULT_ORDER, DEFAULT_SEED, FOUR_PARTS, Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampling.sampler import Sampler
@@ -131,22 +126,22 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
         key = Key(0, repertoire.usual_mode)
     if key:
         repertoire = repertoire.for_mode(key.mode)
-    wishes = _wishes(repertoire, recipe, key, opening)
+    required = _requirements(repertoire, recipe, key, opening)
     # The order has no part in this choice, so that moving it changes the notes and not the plan.
-    template = choose_template(repertoire.templates, wishes, recipe.seed)
+    template = choose_template(repertoire.templates, required, recipe.seed)
     key = key or template.grid.key
-    grid = _grid(template, recipe, wishes, key)
-    lenders = repertoire.templates if recipe.is_unaided else [template]
+    grid = _grid(template, recipe, required, key)
+    sources = repertoire.templates if recipe.is_unaided else [template]
 
-    final = grid.key.tonic if wishes.ends_on_tonic or not template.has_cadence else None
+    final = grid.key.tonic if required.ends_on_tonic or not template.has_cadence else None
     if opening:
         shift = -int(shift_to_c(key, np.median(opening.melody.pitch)))
         before = events_of(opening.melody, 0, opening.end(grid), shift)
         gap = Gap(grid, shift, grid.end, before, final=final)
     else:
-        shift = sounding_shift(lenders, repertoire.templates, key)
+        shift = sounding_shift(sources, repertoire.templates, key)
         if recipe.harmony == FOUR_PARTS:
-            shift = for_a_soprano(lenders, shift)
+            shift = for_a_soprano(sources, shift)
         gap = Gap(grid, shift, grid.end, final=final)
 
     plan = plan_for(repertoire, recipe, template, gap)
@@ -164,7 +159,7 @@ def _compose(repertoire: Repertoire, recipe: Recipe, advance: Progress) -> Tune:
         pickup_quarters=grid.pickup / TICKS_PER_QUARTER,
         key=key,
     )
-    tempo = tempo_for(lenders, grid.meter) if recipe.tempo_bpm is None else recipe.tempo_bpm
+    tempo = tempo_for(sources, grid.meter) if recipe.tempo_bpm is None else recipe.tempo_bpm
     melody = replace(melody, signature_sharps=key.sharps).at_tempo(tempo)
     return Tune(
         score=harmonized(melody, recipe),
@@ -186,9 +181,9 @@ def harmonized(melody: Score, recipe: Recipe) -> Score:
     return harmonize(melody, texture=recipe.harmony).score
 
 
-def _wishes(
+def _requirements(
     repertoire: Repertoire, recipe: Recipe, key: Key | None, opening: Opening | None
-) -> Wishes:
+) -> Requirements:
     """What the recipe and the opening settle. The rest is the template's to decide."""
     meter = Meter.parse(recipe.meter) if recipe.meter else opening.meter if opening else None
     mode = key.mode if key else None
@@ -197,18 +192,20 @@ def _wishes(
         centre = float(opening.melody.pitch.mean())
         centre += int(shift_to_c(key, centre))
         bars = opening.total_bars(meter, recipe.bars)
-        return Wishes(meter, bars, mode, opening.pickup(meter), centre, ends_on_tonic=True)
+        return Requirements(meter, bars, mode, opening.pickup(meter), centre, ends_on_tonic=True)
     if recipe.is_unaided:
         meter = meter or repertoire.usual_meter
-        return Wishes(meter, recipe.bars or DEFAULT_BARS, mode, pickup=0, ends_on_tonic=True)
-    return Wishes(meter, recipe.bars, mode, ends_on_tonic=keeps_to_the_tonic(repertoire.templates))
+        return Requirements(meter, recipe.bars or DEFAULT_BARS, mode, pickup=0, ends_on_tonic=True)
+    return Requirements(
+        meter, recipe.bars, mode, ends_on_tonic=keeps_to_the_tonic(repertoire.templates)
+    )
 
 
-def _grid(template: Template, recipe: Recipe, wishes: Wishes, key: Key) -> Grid:
+def _grid(template: Template, recipe: Recipe, required: Requirements, key: Key) -> Grid:
     own = template.grid
-    meter = wishes.meter or own.meter
-    bars = wishes.bars or len(recipe.form_labels) * phrase_bars(meter) or template.natural_bars
-    if not (wishes.bars or recipe.has_form):
+    meter = required.meter or own.meter
+    bars = required.bars or len(recipe.form_labels) * phrase_bars(meter) or template.natural_bars
+    if not (required.bars or recipe.has_form):
         bars = min(bars, _MOST_FORMLESS_BARS)
-    pickup = own.pickup * (meter == own.meter) if wishes.pickup is None else wishes.pickup
+    pickup = own.pickup * (meter == own.meter) if required.pickup is None else required.pickup
     return Grid(meter, bars, key.mode, pickup)

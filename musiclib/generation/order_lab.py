@@ -1,7 +1,7 @@
 """The order lab: held-out surprise against copying, across orders and sizes of training set."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -61,6 +61,7 @@ def order_lab(
     scores: Music,
     *,
     model: str = "plain",
+    sizes: Iterable[int] = ARTICLE_SIZES,
     draws: int = 3,
     tunes: int = 1,
     progress: Progress | None = None,
@@ -74,6 +75,8 @@ def order_lab(
     scores : Score, path, or iterable of them
     model : str
         ``"plain"``, ``"viewpoints"`` or ``"neural"``.
+    sizes : iterable of int
+        The numbers of pieces to train on.
     draws : int
         How many times to hold out other pieces.
     tunes : int
@@ -102,7 +105,7 @@ def order_lab(
     held_out = int(np.clip(pieces // 6, 1, _MOST_HELD_OUT))
     shuffled = np.random.default_rng(0).permutation(pieces)
     turns = [np.roll(shuffled, -draw * held_out).tolist() for draw in range(draws)]
-    sizes = sorted({min(size, pieces - held_out) for size in ARTICLE_SIZES})
+    sizes = sorted({int(np.clip(size, 1, pieces - held_out)) for size in sizes})
     steps_done = count(1)
     with reporting(progress) as advance:
 

@@ -117,11 +117,14 @@ class Repertoire(Style):
         return self._memo.get(("model", model), lambda: self._fit(model))
 
     def _fit(self, model: str) -> FittedModel:
-        lines = self.lines
+        lines, info = self.lines, model_info(model)
         if model == UNAIDED_MODEL:  # Its tunes start on a downbeat.
             lines = [each.without_pickup() for each in lines]
+            fitted = model_class(info).fit(lines, max_order=self.max_order)
+        else:
+            fitted = self.model(info.melody_model or model, "both")
         return FittedModel(
-            model_class(model_info(model)).fit(lines, max_order=self.max_order),
+            fitted,
             lines,
             np.unique(np.concatenate([each.note_symbols for each in lines])),
             np.unique(np.concatenate([each.rhythm for each in lines])),

@@ -11,9 +11,9 @@ from musiclib.errors import MusiclibError
 from musiclib.generation.events import NO_EVENTS, Events, events_of, notes_of
 from musiclib.generation.grid import Grid
 from musiclib.generation.opening import Opening
+from musiclib.generation.planning.choice import Requirements, choose_template
 from musiclib.generation.planning.gap import Gap
 from musiclib.generation.planning.planner import plan_for
-from musiclib.generation.planning.templates import Wishes, choose_template
 from musiclib.generation.recipe import DEFAULT_ORDER, DEFAULT_SEED, MAX_BARS, Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.generation.sampling.sampler import Sampler
@@ -152,7 +152,7 @@ def _rewritten(
     )
     origin, gap, old = _gap(line, is_old, stretch)
     given = gap.given_pitches
-    wishes = Wishes(
+    required = Requirements(
         stretch.meter,
         gap.grid.bars,
         gap.grid.mode,
@@ -161,7 +161,7 @@ def _rewritten(
         ends_on_tonic=True,
     )
     random = np.random.default_rng([recipe.seed, recipe.order])
-    template = choose_template(repertoire.templates, wishes, recipe.seed)
+    template = choose_template(repertoire.templates, required, recipe.seed)
     sampler = Sampler(repertoire, recipe, plan_for(repertoire, recipe, template, gap))
     events = _best_draft(sampler, gap, old, random, advance)
     new = Score.from_notes(

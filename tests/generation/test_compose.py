@@ -199,7 +199,7 @@ def test_only_an_opening_that_states_a_meter_sets_it():
     assert generate(jigs, opening=Score.from_notes([(0, 1, 62)])).meter == Meter(4, 4)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", MELODY_MODELS)
 def test_an_introduction_and_an_interlude_are_not_learned_as_rests(model):
     song = parse_notes("r:32 C4 D E F G:2 E:2 r:64 F E D B C:4")
     fitted = Repertoire(song).fitted(model)

@@ -8,7 +8,9 @@ from musiclib.generation.events import Events
 from musiclib.generation.grid import Grid
 from musiclib.generation.planning.form import name_phrases
 from musiclib.generation.planning.guide import Guide, guide_from
-from musiclib.generation.planning.templates import MOST_BLENDED, Template
+from musiclib.generation.planning.templates import Template
+
+MOST_BLENDED = 5  # with more pieces than this, a tune is in their style and no blend of them
 
 _PHRASE_BARS = 2
 
@@ -24,19 +26,19 @@ def blended(guide: Guide, own: Template, pieces: Sequence[Template], grid: Grid)
     size, events = _PHRASE_BARS * grid.bar, guide.events
     starts = list(range(0, events.end, size))
     labels = name_phrases(events, starts, grid.bar)
-    lenders = cycle([own, *others])
-    lent: dict[str, Events | None] = {}
+    sources = cycle([own, *others])
+    borrowed: dict[str, Events | None] = {}
     used = dict.fromkeys(others, 0)
     phrases = []
     for start, label in zip(starts, labels, strict=True):
-        if label[0] not in lent:
-            lender = next(lenders)
-            lent[label[0]] = None
-            if lender is not own:
-                lent[label[0]] = _phrase_of(lender, used[lender], own, grid)
-                used[lender] += 1
+        if label[0] not in borrowed:
+            source = next(sources)
+            borrowed[label[0]] = None
+            if source is not own:
+                borrowed[label[0]] = _phrase_of(source, used[source], own, grid)
+                used[source] += 1
         phrase = events.between(start, min(start + size, events.end))
-        if (other := lent[label[0]]) is not None and phrase.end == size:
+        if (other := borrowed[label[0]]) is not None and phrase.end == size:
             if len(label) == 1 and label != labels[-1]:
                 phrase = other
             else:
@@ -45,10 +47,10 @@ def blended(guide: Guide, own: Template, pieces: Sequence[Template], grid: Grid)
     return replace(guide, events=Events.join(phrases), is_quoted=True)
 
 
-def _phrase_of(lender: Template, number: int, own: Template, grid: Grid) -> Events:
+def _phrase_of(source: Template, number: int, own: Template, grid: Grid) -> Events:
     """One of a piece's phrases, in this meter and pickup and in the octave nearest to ``own``."""
-    whole = replace(grid, bars=max(lender.grid.bars, _PHRASE_BARS))
+    whole = replace(grid, bars=max(source.grid.bars, _PHRASE_BARS))
     size = _PHRASE_BARS * grid.bar
     start = number % (whole.bars // _PHRASE_BARS) * size
-    octaves = round((own.mean_pitch - lender.mean_pitch) / 12)
-    return guide_from(lender, whole).events.between(start, start + size).transposed(12 * octaves)
+    octaves = round((own.mean_pitch - source.mean_pitch) / 12)
+    return guide_from(source, whole).events.between(start, start + size).transposed(12 * octaves)

@@ -1,9 +1,8 @@
-"""Training melodies as templates for the shape of a new tune, and the choice of one."""
+"""Training melodies as templates for the shape of a new tune."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import mode
 from typing import Self
 
 import numpy as np
@@ -15,17 +14,13 @@ from musiclib.score.image.columns import REST
 from musiclib.score.key import estimate_key
 from musiclib.score.melody.rests import without_long_rests
 from musiclib.score.model import DEFAULT_TEMPO_BPM, Floats, Score
-from musiclib.score.theory import Meter, Mode
+from musiclib.score.theory import Meter
 
-MOST_BLENDED = 5  # with more pieces than this, a tune is in their style and no blend of them
-CLEAR_PAUSE = 0.9  # in ``Template.pauses``: the note is about twice the usual length
-
-_GOLDEN_STEP = 0x9E3779B9  # 2³² over the golden ratio
+_CLEAR_PAUSE = 0.9  # in ``Template.pauses``: the note is about twice the usual length
 _FEWEST_BARS = 4
 _OPENING_NOTES, _FEWEST_PITCHES, _MOST_PITCH_CLASSES = 6, 7, 8
 _MOST_BARS, _MOST_NOTES = 32, 260  # of a tune whose length is left to the template
 _DANCE_BEATS_A_MINUTE = 110
-_TONIC_RULE_EXCEPTIONS = 0.1  # of the pieces, and at least three, before the rule is dropped
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +83,7 @@ class Template:
     @cached_property
     def has_cadence(self) -> bool:
         """Whether its ending is one to imitate, and not a cut or a lead back to the start."""
-        return self.ends_on_tonic or (self.is_whole and self.pauses[-1] >= CLEAR_PAUSE)
+        return self.ends_on_tonic or (self.is_whole and self.pauses[-1] >= _CLEAR_PAUSE)
 
     @cached_property
     def has_doubtful_key(self) -> bool:
@@ -131,7 +126,7 @@ class Template:
         pitches = self.events.pitches
         return bool(
             (pitches[self._last_notes[bars - 1]] - pitches[-1]) % 12 == 0
-            and self.pauses[bars] >= min(self.pauses[-1], CLEAR_PAUSE)
+            and self.pauses[bars] >= min(self.pauses[-1], _CLEAR_PAUSE)
             and (bars % 4 == 0 or self.pauses[bars] >= self.pauses[-1] > 0)
         )
 
@@ -178,72 +173,3 @@ def tempo_for(templates: Sequence[Template], meter: Meter) -> float:
     if is_theirs and meter.beat_quarters > 1 and meter.bar_quarters <= 6 and meter != Meter(3, 2):
         return _DANCE_BEATS_A_MINUTE * meter.beat_quarters
     return DEFAULT_TEMPO_BPM
-
-
-def keeps_to_the_tonic(templates: Sequence[Template]) -> bool:
-    """Whether nearly all of this music ends on its tonic, so that a new tune should."""
-    exceptions = sum(
-        each.has_cadence and not (each.ends_on_tonic or each.has_doubtful_key) for each in templates
-    )
-    return exceptions < max(3, _TONIC_RULE_EXCEPTIONS * len(templates))
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """What is already settled about a tune. Whatever is None is left to the template."""
-
-    meter: Meter | None = None
-    bars: int | None = None
-    mode: Mode | None = None
-    pickup: int | None = None
-    mean_pitch: float | None = None
-    ends_on_tonic: bool = False
-
-
-def choose_template(templates: Sequence[Template], wishes: Wishes, seed: int) -> Template:
-    """Draw a template. The more it would have to be changed, the less likely it is.
-
-    Seeds go round by the golden ratio, so that a run of them seldom draws the same one twice.
-    """
-    costs = np.array([_cost(each, wishes) for each in templates])
-    if wishes.bars is None:
-        costs += _oddness(templates)
-    totals = np.cumsum(np.exp(costs.min() - costs))
-    fraction = (seed * _GOLDEN_STEP % 2**32 + 0.5) / 2**32
-    return templates[int(totals.searchsorted(fraction * totals[-1]))]
-
-
-def _oddness(templates: Sequence[Template]) -> Floats:
-    """With the length left open, costs that favour a clear and typical example of the style."""
-    usual_meter = mode(each.grid.meter for each in templates)
-    usual_mode = mode(each.grid.mode for each in templates)
-    usual_bars = np.median([each.natural_bars for each in templates])
-    faults = [
-        (
-            not each.is_clear,
-            each.grid.meter != usual_meter,
-            each.grid.mode != usual_mode,
-            each.natural_bars > 1.2 * usual_bars,
-        )
-        for each in templates
-    ]
-    return np.array(faults) @ [5.0, 1.5, 3.0, 1.5] * (len(templates) > MOST_BLENDED)
-
-
-def _cost(template: Template, wishes: Wishes) -> float:
-    """Minus the log of the template's weight."""
-    grid = template.grid
-    cost = 0.5 * (not template.is_whole) + 0.3 * min(template.final_rest, 3)
-    cost += 30 * (wishes.mode not in (None, grid.mode))
-    cost += 10 * (wishes.meter not in (None, grid.meter))
-    cost += 4 * (wishes.pickup not in (None, grid.pickup))
-    if not template.ends_on_tonic:
-        cost += 6 if wishes.ends_on_tonic else 2 * (not template.has_cadence)
-    if wishes.mean_pitch is not None:
-        cost += 0.7 * abs(template.mean_pitch - wishes.mean_pitch)
-    bars = wishes.bars or template.natural_bars
-    if bars == grid.bars and template.is_whole:
-        return cost
-    if bars < grid.bars and template.closes_after(bars):
-        return cost + 0.7
-    return cost + 0.7 + abs(np.log2(grid.bars / bars)) * (3 if bars > grid.bars else 1)

@@ -9,9 +9,9 @@ from musiclib.ui import widgets
 from musiclib.ui.compose.link import ComposeLink
 from musiclib.ui.compose.sketch import TEMPO_RANGE_BPM, TICKS_A_QUARTER
 from musiclib.ui.generate.controls import order_slider
+from musiclib.ui.generate.link import METERS
 from musiclib.ui.training import TrainingSet, choose_training_set
 
-_METERS = ("2/4", "3/4", "4/4", "5/4", "2/2", "3/2", "3/8", "6/8", "7/8", "9/8", "12/8")
 _MOVES = {"− Octave": -12, "− Semitone": -1, "+ Semitone": 1, "+ Octave": 12}
 
 
@@ -42,7 +42,7 @@ def choose_key_and_time(link: ComposeLink) -> None:
             widgets.menu(
                 "compose-meter",
                 "Meter",
-                {each: str(each) for each in (*map(Meter.parse, _METERS), sketch.meter)},
+                {each: str(each) for each in (*map(Meter.parse, METERS), sketch.meter)},
                 sketch.meter,
                 lambda meter: link.edit(link.sketch.barred(meter, link.sketch.pickup)),
             )

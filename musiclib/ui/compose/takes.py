@@ -12,7 +12,7 @@ from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.compose.link import TAKES, ComposeLink
 from musiclib.ui.compose.sketch import Sketch, notes_of
-from musiclib.ui.generate.composing import learn
+from musiclib.ui.learning import learn
 from musiclib.ui.page import NoResultError, heavy, remember
 from musiclib.ui.training import TrainingSet
 
@@ -78,7 +78,7 @@ def write_take(link: ComposeLink, training: TrainingSet) -> None:
         return
     with suppress(NoResultError):
         try:
-            takes = _takes(link, learn(training, None), original, bars)
+            takes = _takes(link, learn(training), original, bars)
         except MusiclibError:
             link.wants_take = False
             raise

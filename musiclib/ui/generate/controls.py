@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from musiclib.corpus.builtin import FAMOUS_SET
+from musiclib.generation.order_lab import ARTICLE_SIZES
 from musiclib.generation.typed import parse_notes
 from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.score.melody import without_long_rests
@@ -14,6 +14,7 @@ from musiclib.ui.page import NoResultError, on_phone, problems
 from musiclib.ui.pieces import are_here, chosen_melody, piece_menu, piece_uploader
 from musiclib.ui.state.parameters import Number
 from musiclib.ui.state.pieces import Piece
+from musiclib.ui.training import TrainingSet
 
 
 def order_slider(order: Number[int], label: str) -> None:
@@ -35,9 +36,9 @@ def choose_order(link: GenerateLink) -> tuple[DeltaGenerator, DeltaGenerator]:
     return beside_order, buttons
 
 
-def choose_settings(link: GenerateLink) -> None:
+def choose_settings(link: GenerateLink, training: TrainingSet) -> None:
     """The model, the form and the harmony, with the rest folded away."""
-    if link.music.value != FAMOUS_SET:
+    if training.builtin or len(training.pieces) > min(ARTICLE_SIZES):
         widgets.radio(link.pieces, "Pieces to learn from")
     widgets.segmented_control(
         link.model,

@@ -1,6 +1,7 @@
 """The order lab: two orders to hear side by side, and every order measured."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -10,16 +11,23 @@ from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.models.registry import DEFAULT_MODEL, MELODY_MODELS, MODELS
 from musiclib.ui.charts import PALETTE, chart
-from musiclib.ui.generate.composing import affordable, melody_of, tune_for
+from musiclib.ui.generate.composing import tune_for
 from musiclib.ui.generate.controls import order_slider
 from musiclib.ui.generate.link import GenerateLink
 from musiclib.ui.generate.result import show_tune
 from musiclib.ui.page import heavy, problems, remember
-from musiclib.ui.training import TrainingSet
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 _MANY_PIECES = 12  # with so many, one draw holds out enough
-_BITS, _COPIED = ("Bits per pitch", ".2f"), ("Copied", ".0%")  # an axis's title and format
-_LINE_STYLES = (("dot", "circle"), ("dash", "square"), ("solid", "diamond"))
+_BITS = {"title": "Held-out surprise, bits a pitch", "tickformat": ".2f"}
+_COPIED = {
+    "title": f"Copied, in runs of {COPIED_RUN_NOTES} or more",
+    "tickformat": ".0%",
+    "range": [-0.03, 1.03],
+}
+_LINE_STYLES = (("dot", "circle"), ("dash", "square"), ("solid", "diamond"), ("dashdot", "x"))
 
 
 def show_two_orders(repertoire: Repertoire, recipe: Recipe, link: GenerateLink) -> None:
@@ -33,51 +41,42 @@ def show_two_orders(repertoire: Repertoire, recipe: Recipe, link: GenerateLink) 
             show_tune(tune, key=order.name, instrument=link.instrument.value)
 
 
-def show_curves(training: TrainingSet, model: str) -> None:
-    """Held-out surprise and the share copied, for each order and number of pieces."""
-    curves = _curves(training, model)
-    surprise, copying = st.columns(2, gap="large")
-    with surprise:
-        st.markdown("**Surprise at held-out pieces** (lower is better)")
-        _draw({_pieces(each): each.bits for each in curves}, _BITS, key="lab-bits")
-    with copying:
-        st.markdown(f"**Notes copied**, in runs of {COPIED_RUN_NOTES} or more")
-        _draw({_pieces(each): each.copied for each in curves}, _COPIED, key="lab-copied")
+def show_curves(set_name: str | None, repertoire: Repertoire, model: str) -> None:
+    """Held-out surprise and the share copied, for each order and number of pieces.
+
+    They are those shipped for a built-in set, or else measured on the repertoire.
+    """
+    curves = shipped_lab(set_name, model) if set_name else _measured(repertoire, model)
+    _draw_pair({_pieces(each): each for each in curves}, key="lab")
     st.markdown("\n".join(f"- {_finding(each)}" for each in curves))
     st.caption(
-        f"The {model} model, with other pieces held out in turn. Too low an order underfits: it is "
-        f"surprised because it ignores what came before. {MODELS[model].at_high_order}"
+        f"Pieces are held out in turn, and the {model} model learns from others. Too low an order "
+        f"underfits: it ignores what came before. {MODELS[model].at_high_order}"
     )
-    if training.builtin:
-        _compare_models(training.builtin)
+    if set_name:
+        _compare_models(set_name)
 
 
 def _compare_models(set_name: str) -> None:
     """Every model on the most pieces, to show what the viewpoints and the network each add."""
     curves = {model: shipped_lab(set_name, model)[-1] for model in MELODY_MODELS}
     st.markdown(f"**The models side by side**, learning from {_pieces(curves[DEFAULT_MODEL])}")
-    surprise, copying = st.columns(2, gap="large")
-    with surprise:
-        _draw({name: each.bits for name, each in curves.items()}, _BITS, key="models-bits")
-    with copying:
-        _draw({name: each.copied for name, each in curves.items()}, _COPIED, key="models-copied")
+    _draw_pair(curves, key="models")
     st.caption(
-        "The neural model's network also learned from thousands of other folk tunes, so this is "
-        "not like for like."
+        "The neural model is the viewpoints plus a network that learned from thousands of other "
+        "folk tunes, so this is not like for like."
     )
 
 
-def _curves(training: TrainingSet, model: str) -> list[OrderCurve]:
-    if training.builtin:
-        return shipped_lab(training.builtin, model)
-
+def _measured(repertoire: Repertoire, model: str) -> list[OrderCurve]:
     def measure() -> list[OrderCurve]:
-        scores = training.scores(melody_of)
+        draws = 3 if len(repertoire.scores) < _MANY_PIECES else 1
         with heavy("Trying every order…") as progress:
-            draws = 3 if len(scores) < _MANY_PIECES else 1
-            return order_lab(affordable(scores), model=model, draws=draws, progress=progress)
+            return order_lab(
+                repertoire.scores, model=model, draws=draws, tunes=2, progress=progress
+            )
 
-    return remember(f"lab-{model}", training.key, measure)
+    return remember(f"lab-{model}", repertoire, measure)
 
 
 def _pieces(curve: OrderCurve) -> str:
@@ -94,10 +93,22 @@ def _finding(curve: OrderCurve) -> str:
     )
 
 
-def _draw(values: dict[str, list[float]], axis: tuple[str, str], *, key: str) -> None:
+def _draw_pair(curves: dict[str, OrderCurve], *, key: str) -> None:
+    def figures() -> list["Figure"]:
+        return [
+            _figure({name: each.bits for name, each in curves.items()}, _BITS),
+            _figure({name: each.copied for name, each in curves.items()}, _COPIED),
+        ]
+
+    columns = st.columns(2, gap="large")
+    for number, figure in enumerate(remember(f"{key}-charts", repr(curves), figures)):
+        with columns[number]:
+            chart(figure, key=f"{key}-{number}")
+
+
+def _figure(values: dict[str, list[float]], axis: dict) -> "Figure":
     from plotly.graph_objects import Figure, Scatter
 
-    title, style = axis
     lines = [
         Scatter(
             x=ORDERS,
@@ -115,9 +126,6 @@ def _draw(values: dict[str, list[float]], axis: tuple[str, str], *, key: str) ->
         "showlegend": True,
         "hovermode": "x unified",
         "xaxis": {"title": "Markov order", "tickvals": ORDERS},
-        "yaxis": {"title": title, "tickformat": style},
+        "yaxis": axis,
     }
-    figure = Figure(lines, layout)
-    if style.endswith("%"):
-        figure.update_yaxes(range=[-0.03, 1.03])
-    chart(figure, key=key)
+    return Figure(lines, layout)

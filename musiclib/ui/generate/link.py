@@ -17,7 +17,7 @@ from musiclib.ui.state.visitor import Visitor
 
 SHEET_TAB, WHY_TAB, LAB_TAB = "Sheet music", "Why this note?", "Order lab"
 
-_METERS = ("2/4", "3/4", "4/4", "5/4", "2/2", "3/2", "3/8", "6/8", "7/8", "9/8", "12/8")
+METERS = ("2/4", "3/4", "4/4", "5/4", "2/2", "3/2", "3/8", "6/8", "7/8", "9/8", "12/8")
 _FORMS = {LEARNED_FORM: "Learned", NO_FORM: "None"} | {
     form: printed(" ".join(parse_form(form)))
     for form in ("AA'", "AABA", "AA'BA'", "ABAC", "AABB", "ABA")
@@ -44,7 +44,7 @@ class GenerateLink(Link):
 
         self.bars: Number[int | None] = Number("bars", None, 1, _MOST_BARS)
         self.tempo: Number[int | None] = Number("tempo", None, 40, 240)
-        self.meter = Choice("meter", {None: "Automatic"} | {Meter.parse(m): m for m in _METERS})
+        self.meter = Choice("meter", {None: "Automatic"} | {Meter.parse(m): m for m in METERS})
         self.key = Choice("key", {None: "Automatic"} | {key: str(key) for key in ALL_KEYS})
         self.instrument = Choice("instrument", list(INSTRUMENTS))
         self.temperature = Number("temperature", 1.0, 0.0, 3.0)

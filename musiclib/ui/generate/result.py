@@ -81,7 +81,7 @@ def _show_legend(sources: list[_Span]) -> None:
         for label, colour in named[: len(_PIECE_COLOURS) + 1]
     )
     style = "display:flex;flex-wrap:wrap;gap:0 16px;font-size:14px"
-    st.html(f'<div class="sources" style="{style}">{"".join(entries)}</div>')
+    st.html(f'<div class="sources" style="{style}">Notes from {"".join(entries)}</div>')
 
 
 def _report(tune: Tune) -> str:

@@ -1,10 +1,10 @@
 """The listener: its settings, the style that it knows, and what it makes of a piece."""
 
-from functools import cache, partial
+from functools import partial
 
 import streamlit as st
 
-from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, STYLE_SETS, builtin_set
+from musiclib.corpus.builtin import BUILTIN_SETS, DEFAULT_SET, STYLE_SETS
 from musiclib.models.attribution import StyleMatch, rank_styles
 from musiclib.models.registry import MELODY_MODELS, MODELS
 from musiclib.models.style import Style
@@ -12,19 +12,14 @@ from musiclib.models.surprise import PieceSurprise, surprise
 from musiclib.progress import reporting
 from musiclib.score.model import Score
 from musiclib.ui import widgets
-from musiclib.ui.generate.composing import affordable, melody_of
-from musiclib.ui.page import NoResultError, heavy, remember
+from musiclib.ui.learning import learn
+from musiclib.ui.page import heavy, remember
 from musiclib.ui.score.link import ScoreLink
 from musiclib.ui.state.pieces import Piece
 from musiclib.ui.training import TrainingSet, choose_training_set
 
 _QUICK_NOTES = 300  # a built-in style measures this many without a place in the queue
 _OWN_STYLE = "Your training music"
-
-
-@cache
-def _builtin_style(name: str) -> Style:
-    return Style(builtin_set(name))
 
 
 def choose_listener(link: ScoreLink, piece: Piece) -> TrainingSet:
@@ -53,19 +48,6 @@ def style_name(training: TrainingSet) -> str:
     return BUILTIN_SETS[training.builtin] if training.builtin else _OWN_STYLE
 
 
-def style_of(training: TrainingSet) -> Style:
-    """Built-in sets are learned once for all. The page ends here if any piece is missing."""
-    if training.builtin:
-        return _builtin_style(training.builtin)
-    if not training.are_here():
-        raise NoResultError
-    scores = training.scores(melody_of)
-    learned = affordable(scores)
-    if sum(map(len, learned)) < sum(map(len, scores)):
-        st.caption("The longest training pieces are cut short. The command takes them whole.")
-    return remember("style", training.key, lambda: Style(learned))
-
-
 def surprise_of(piece: Piece, tune: Score, style: Style, link: ScoreLink) -> PieceSurprise:
     """The surprise of ``tune``, which is the piece's melody or the opening of it."""
     model, order, memory = link.model.value, link.order.value, link.memory.value
@@ -86,7 +68,7 @@ def ranking_of(tune: Score, training: TrainingSet, style: Style) -> list[StyleMa
     """The built-in sets and the visitor's own music, from the nearest to the tune."""
 
     def work() -> list[StyleMatch]:
-        styles = {BUILTIN_SETS[name]: _builtin_style(name) for name in STYLE_SETS}
+        styles = {BUILTIN_SETS[name]: learn(TrainingSet(name)) for name in STYLE_SETS}
         with heavy("Asking each style…") as progress, reporting(progress):
             return rank_styles(tune, styles | {style_name(training): style})
 

@@ -14,6 +14,7 @@ from musiclib.score.image.song import song_image
 from musiclib.score.model import EPSILON_QUARTERS, Floats, Ints, Score
 from musiclib.ui import widgets
 from musiclib.ui.components.player import BACKGROUND, Curve, Picture, player
+from musiclib.ui.learning import learn
 from musiclib.ui.music import playable_opening, score_mp3, show_on_paper
 from musiclib.ui.page import on_phone, plain, problems, remember
 from musiclib.ui.picture import song_picture
@@ -23,7 +24,6 @@ from musiclib.ui.score.listener import (
     choose_listener,
     ranking_of,
     style_name,
-    style_of,
     surprise_of,
 )
 from musiclib.ui.score.notation import engrave_in_colour, excerpt, passage_around
@@ -71,7 +71,7 @@ def show_surprise(piece: Piece, view: View, link: ScoreLink, *, below: DeltaGene
     opening, whole = playable_opening(view.score), chosen_melody(piece).score
     tune = whole if len(opening) == len(whole) else whole.select(np.arange(len(opening)))
     with st.container():  # A notice here must not move the player, which would stop its sound.
-        style = style_of(training)
+        style = learn(training)
         found = surprise_of(piece, tune, style, link)
     shown = show_picture(found, opening, view.accompaniment, link)
     if (note := shown.note_at(link.column.value)) is None:
