@@ -1,80 +1,26 @@
-"""The harmonizer on songs and chorales that it never saw, and the speed of the Compose page."""
+"""The harmonizer on chorale tunes that it never saw, beside Bach and the commonest chords."""
 
-import statistics
-import time
 from collections import Counter, defaultdict
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.browser import chromium, device, open_page, serve, settle
-from benchmarks.drawing import click_to_sound_ms, listen
 from benchmarks.part_writing import summary
-from musiclib.corpus.builtin import builtin_set
-from musiclib.evidence import Figure, Row
+from musiclib.evidence import Column, Comparison, Entry
 from musiclib.harmony.harmonizing import harmonize
+from musiclib.harmony.harmonizing.chords import Chord
 from musiclib.harmony.harmonizing.steps import Step
-from musiclib.score.melody import melody
-from musiclib.score.model import Score
 from training.chorales import Chorale, chorales, chords_at
-from training.folk_songs import folk_songs
 
-_SONGS = (
-    "The harmonizer learned from chorales alone, and its rules were tuned on other collections: "
-    "these are 100 songs from Alsace and 40 from Shanxi in the Essen collection, and 20 of "
-    "O'Neill's jigs."
-)
-_COUNTS = {
-    "parallels": (
-        "Parallel fifths and octaves",
-        "a bar",
-        "Two voices move the same way from a perfect fifth, octave or unison to another.",
-    ),
-    "chords": (
-        "Beats with a triad or seventh",
-        "%",
-        "Three or more pitch classes sound on the beat, all of one such chord.",
-    ),
-    "kinds": (
-        "Kinds of chord in a piece",
-        "median",
-        "Distinct sets of pitch classes on those beats. The chorales are longer than the songs.",
-    ),
-    "cadences": (
-        "Pieces that end with the bass going from 5 to 1",
-        "%",
-        "In the estimated key. A tune that ends off its tonic chord cannot close so.",
-    ),
-    "outside": (
-        "Notes of the lower voices outside their ranges",
-        "%",
-        "A textbook's ranges: alto G3 to D5, tenor C3 to G4 and bass E2 to C4.",
-    ),
-    "bass_steps": ("Moves of the bass that are steps", "%", "Of one or two semitones."),
-    "inner_leaps": ("Moves of the inner voices that are wider than a third", "%", ""),
+_LEAST_COUNT = 5  # of a context whose commonest chord is trusted
+_PART_WRITING = {
+    "parallels": Column("Parallels a bar", decimals=3),
+    "kinds": Column("Kinds of chord", decimals=0),
+    "bass_steps": Column("Bass by step", "%", 0),
+    "cadences": Column("Bass ends 5–1", "%", 0),
 }
 
-
-def _part_writing(bach: list[Chorale]) -> list[Figure]:
-    songs = {
-        "Alsace": islice(folk_songs("essenFolksong/*.abc", region="Alsace"), 100),
-        "Shanxi": islice(folk_songs("essenFolksong/han*.abc", region="Shanxi"), 40),
-        "Jigs": builtin_set("jigs")[:20],
-    }
-    ours = {name: summary([harmonize(s).score for s in each]) for name, each in songs.items()}
-    own = summary([each.score for each in bach])
-    return [
-        Figure(
-            title,
-            unit,
-            [
-                *(Row(name, round(counts[count], 3)) for name, counts in ours.items()),
-                Row(f"Bach's own {len(bach)} chorales", round(own[count], 3), "control"),
-            ],
-            f"{method} {_SONGS * (count == 'parallels')}".strip(),
-        )
-        for count, (title, unit, method) in _COUNTS.items()
-    ]
+RootAndThird = tuple[int, ...]  # so that V7 and V6 count as V
 
 
 def _contexts(steps: list[Step]) -> list[tuple]:
@@ -84,87 +30,56 @@ def _contexts(steps: list[Step]) -> list[tuple]:
     return list(zip(modes, degrees, [*degrees[1:], None], [None, *degrees[:-1]], strict=True))
 
 
-def _chord_match(bach: list[Chorale]) -> Figure:
-    def names(chords: list) -> list[tuple[int, int]]:
-        """The root and the third, so that V7 and V6 count as V."""
-        return [tuple(chord.degrees[:2]) for chord in chords]
+def _names(chords: Sequence[Chord]) -> list[RootAndThird]:
+    return [tuple(chord.degrees[:2]) for chord in chords]
 
+
+def _commonest_chords(training: list[Chorale], tests: list[Chorale]) -> list[RootAndThird]:
+    """For each step, Bach's usual chord under that note and its neighbours."""
     seen: dict[tuple, Counter] = defaultdict(Counter)
-    for piece in (each for each in bach if not each.is_held_out):
-        for context, name in zip(_contexts(piece.steps), names(piece.chords), strict=True):
-            for size in range(1, 5):
+    for piece in training:
+        for context, name in zip(_contexts(piece.steps), _names(piece.chords), strict=True):
+            for size in range(1, len(context) + 1):
                 seen[context[:size]][name] += 1
 
-    def commonest(context: tuple) -> tuple[int, int]:
-        is_known = seen[context].total() >= 5
+    def commonest(context: tuple) -> RootAndThird:
+        is_known = seen[context].total() >= _LEAST_COUNT
         return seen[context].most_common(1)[0][0] if is_known else commonest(context[:-1])
 
-    held_out = [each for each in bach if each.is_held_out]
-    answers = [name for piece in held_out for name in names(piece.chords)]
-    contexts = [context for piece in held_out for context in _contexts(piece.steps)]
+    return [commonest(context) for piece in tests for context in _contexts(piece.steps)]
 
-    def row(label: str, guesses: list, kind: str) -> Row:
-        right = np.mean([guess == answer for guess, answer in zip(guesses, answers, strict=True)])
-        return Row(label, round(100 * float(right), 1), kind)
 
-    ours = [n for p in held_out for n in names(chords_at(harmonize(p.tune).score, p.steps))]
-    return Figure(
-        "The same chord as Bach's",
-        "% of beats",
-        [
-            row("Harmonizer", ours, "ours"),
-            row(
-                "Commonest for the note and its neighbours", [*map(commonest, contexts)], "control"
-            ),
-            row("Commonest for the note", [commonest(each[:2]) for each in contexts], "control"),
+def run() -> list[Comparison]:
+    pieces = chorales()
+    tests = [each for each in pieces if each.is_held_out]
+    answers = [name for piece in tests for name in _names(piece.chords)]
+
+    def percent_same(guesses: list[RootAndThird]) -> float:
+        return 100 * float(np.mean([a == b for a, b in zip(guesses, answers, strict=True)]))
+
+    settings = {piece: harmonize(piece.tune).score for piece in tests}
+    same = percent_same([n for p in tests for n in _names(chords_at(settings[p], p.steps))])
+    usual = percent_same(_commonest_chords([p for p in pieces if not p.is_held_out], tests))
+    ours, bachs = summary(list(settings.values())), summary([each.score for each in tests])
+    comparison = Comparison(
+        title="Does it harmonize like Bach?",
+        answer=f"It picks Bach's chord on {same:.0f}% of beats, and a table of his commonest "
+        f"chords does on {usual:.0f}%. Unlike the table it writes four parts, with "
+        f"{ours['kinds']:.0f} kinds of chord in a piece to his {bachs['kinds']:.0f}.",
+        measure="Settings of the same chorale tunes",
+        columns=[Column("Bach's chord", "%", 0), *_PART_WRITING.values()],
+        entries=[
+            Entry("Musiclib", [same, *(ours[each] for each in _PART_WRITING)]),
+            Entry("Bach", [None, *(bachs[each] for each in _PART_WRITING)], "baseline"),
+            Entry("His commonest chords", [usual, *[None] * len(_PART_WRITING)], "baseline"),
         ],
-        f"{len(held_out)} chorales whose tunes are in no training chorale. Chords match if their "
-        "roots and thirds do. Bach's and ours are both named from the notes, by templates.",
-        "Every method gets the tune and the chorale's estimated key, and no fermatas. The "
-        "baselines write no voices, so they need not avoid parallels or repetition.",
+        method=f"{len(tests)} chorales whose tunes are in no training chorale. Each method gets "
+        "the tune and its estimated key, and no fermatas. Chords are named from the notes by "
+        "templates, and match if their roots and thirds do. The table gives the commonest chord "
+        "for a note and its neighbours. Parallels are fifths and octaves, and kinds of chord are "
+        "the median piece's distinct triads and sevenths on the beat.",
+        caveat="These are counts, and no listening test. A tune has many good settings, so a "
+        "chord that is not Bach's need not be wrong. The harmonizer avoids parallels by rule.",
+        sources="Bach's four-part chorales in music21's corpus.",
     )
-
-
-def _speed() -> Figure:
-    def cpu_seconds(tune: Score) -> float:
-        start = time.process_time()
-        harmonize(tune)
-        return time.process_time() - start
-
-    reels = [melody(each).first_bars(16) for each in builtin_set("reels")[:5]]
-    hymn = melody(builtin_set("chorales")[0]).first_bars(8).notes()
-    rows = [Row("16 bars of a reel", round(statistics.median(map(cpu_seconds, reels)), 3))]
-    for bars in (16, 160, 1600):
-        notes = ((at + 32 * turn, *rest) for turn in range(bars // 8) for at, *rest in hymn)
-        tune = Score.from_notes(notes)  # type: ignore[arg-type]
-        rows.append(Row(f"{bars:,} bars of a hymn in 4/4", round(cpu_seconds(tune), 3)))
-    return Figure("Harmonizing a tune", "CPU seconds", rows, "One call, in a warm process.")
-
-
-def _click_to_sound() -> Figure:
-    with serve() as server, chromium() as browser:
-        page = open_page(device(browser), f"{server.url}/compose")
-        listen(page)
-        waits = []
-        for beat in range(15):
-            waits.append(click_to_sound_ms(page, 16.2 + beat, 65 + beat % 8))
-            settle(page)
-    if None in waits:
-        raise RuntimeError("A click made no sound.")
-    first, *later = filter(None, waits)
-    return Figure(
-        "From a click on the grid to its sound",
-        "ms",
-        [
-            Row("Median", round(statistics.median(later))),
-            Row("Slowest", round(max(later))),
-            Row("The page's first, which starts the audio device", round(first)),
-        ],
-        "15 clicks in Chromium, from the pointer's press to the first audible sample of Web Audio.",
-        "A real sound card adds its own delay.",
-    )
-
-
-def run() -> list[Figure]:
-    bach = chorales()
-    return [*_part_writing(bach), _chord_match(bach), _speed(), _click_to_sound()]
+    return [comparison]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.evidence import Figure, Row
+from musiclib.evidence import Column, Comparison, Entry
 from musiclib.score.key import key_cues, key_scores, texture
 from musiclib.score.melody import melody
 from musiclib.score.model import Score
@@ -79,26 +79,12 @@ def _music21_hits(piece: Labelled, view: Score) -> list[bool]:
     return [(key.tonic.pitchClass, key.mode) == answer for key in (signed, best)]
 
 
-def _percent(hits: Hits) -> float:
-    return round(100 * float(hits.mean()), 1)
+def _percents(hits: Hits) -> list[float]:
+    return (100 * hits.mean(axis=0)).ravel().tolist()
 
 
-def _comparison(ours: Hits, profile: Hits, music21: Hits) -> list[Row]:
-    """Each method with the signature, and then each without. The hits are (pieces, 2)."""
-    return [
-        row
-        for index, given in enumerate(("with the signature", "without the signature"))
-        for row in (
-            Row(f"Ours, {given}", _percent(ours[:, index])),
-            Row(f"One learned profile, {given}", _percent(profile[:, index]), "control"),
-            Row(f"music21's profiles, {given}", _percent(music21[:, index]), "peer"),
-        )
-    ]
-
-
-def run() -> list[Figure]:
-    sets = {folder: annotated(folder) for folder in ANNOTATED_SETS}
-    pieces = [piece for each in sets.values() for piece in each]
+def run() -> list[Comparison]:
+    pieces = [piece for folder in ANNOTATED_SETS for piece in annotated(folder)]
     views = [(piece.score, melody(piece.score)) for piece in pieces]
     ours, profile = _learned_hits(pieces, views, [_ALL_CUES, _PROFILE_AND_SIGNATURE])
     music21 = np.array(
@@ -107,48 +93,30 @@ def run() -> list[Figure]:
             for piece, both in zip(pieces, views, strict=True)
         ]
     )
-
-    folders = np.repeat(list(sets), [len(each) for each in sets.values()])
-    groups = {name: folders == name for name in sets}
-    groups["Composers not studied"] = np.array([p.composer not in _STUDIED for p in pieces])
-    by_group = [
-        row
-        for name, chosen in groups.items()
-        for row in (
-            Row(f"{name} ({chosen.sum()}), ours", _percent(ours[chosen, 0, 0])),
-            Row(f"{name} ({chosen.sum()}), music21's", _percent(music21[chosen, 0, 0]), "peer"),
-        )
-    ]
-    return [
-        Figure(
-            "Home keys found",
-            "% right",
-            _comparison(ours[:, 0], profile[:, 0], music21[:, 0]),
-            f"{len(pieces)} pieces; tonic and mode must both match the corpus's annotation. Our "
-            "weights are learned again for each composer without any of that composer's pieces, "
-            f"and composers with fewer than {_LEAST_PIECES_A_FOLD} pieces are held out together. "
-            "The learned profile is trained in the same way, but sees only the whole piece's "
-            'pitch-class profile and the signature. music21\'s analyze("key") is given our notes; '
-            "with the signature, its answer is the better of that signature's two keys.",
-            "music21 itself never uses the signature, and its profiles were not fitted to these "
-            "corpora. Some annotations are wrong: Beethoven's C major sonata, Op. 2 No. 3, is "
-            "listed as E minor.",
-        ),
-        Figure(
-            "Home keys found from the melody alone",
-            "% right",
-            _comparison(ours[:, 1], profile[:, 1], music21[:, 1]),
-            "The same pieces and folds, each reduced to its melody, so that the weights for a "
-            "lone line apply.",
-            "The melodies are extracted by Musiclib from piano music and songs, and modulate more "
-            "than folk tunes do. The answer is still the whole piece's key.",
-        ),
-        Figure(
-            "Home keys found, by corpus",
-            "% right",
-            by_group,
-            "Whole pieces, with both sides given the signature.",
-            f"The errors on {', '.join(_STUDIED)} were read while the cues were designed, so the "
-            "rows for the other composers are the cleaner estimate.",
-        ),
-    ]
+    unstudied = np.array([piece.composer not in _STUDIED for piece in pieces])
+    headings = ("Piece", "Piece, no signature", "Melody", "Melody, no signature")
+    comparison = Comparison(
+        title="Does it find the home key?",
+        answer=f"For {_percents(ours)[0]:.0f}% of pieces. From a melody alone, with no key "
+        f"signature, it does for {_percents(ours)[-1]:.0f}%, and music21 for "
+        f"{_percents(music21)[-1]:.0f}%.",
+        measure="Tonic and mode both right",
+        columns=[Column(heading, "%") for heading in headings],
+        entries=[
+            Entry("Musiclib", _percents(ours)),
+            Entry("One learned profile", _percents(profile), "baseline"),
+            Entry("music21", _percents(music21), "peer"),
+        ],
+        method=f"{len(pieces)} piano pieces and songs, whole and reduced to their melodies. Our "
+        "weights are learned again without each composer in turn. The learned profile is trained "
+        "in the same way, but sees only the pitch-class profile and the signature. music21's "
+        '`analyze("key")` is given our notes; with the signature, its answer is the better of '
+        "that signature's two keys.",
+        caveat="music21 itself never uses the signature, and its profiles were not fitted to "
+        f"these corpora. Errors on {', '.join(_STUDIED[:-1])} and {_STUDIED[-1]} were read while "
+        f"the cues were designed; the other composers' {unstudied.sum()} pieces give "
+        f"{_percents(ours[unstudied])[0]:.1f}% in the first column. A few annotations are wrong.",
+        sources="Keys annotated by the DCML, TAVERN and When in Rome projects, or taken from "
+        "catalogues and kern files. The songs are from OpenScore Lieder.",
+    )
+    return [comparison]

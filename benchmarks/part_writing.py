@@ -68,10 +68,7 @@ def out_of_range(score: Score) -> int:
 def summary(scores: Sequence[Score]) -> dict[str, float]:
     """Every count, over some pieces in four parts."""
     chords = [beat_chords(score) for score in scores]
-
-    def moves(*parts: int) -> Ints:
-        return abs(np.concatenate([np.diff(s.pitch[s.part == p]) for s in scores for p in parts]))
-
+    bass_moves = np.concatenate([np.diff(each.pitch[each.part == 3]) for each in scores])
     bars = sum(len(score.bar_starts_quarters()) for score in scores)
     return {
         "parallels": sum(map(parallels, scores)) / bars,
@@ -79,6 +76,5 @@ def summary(scores: Sequence[Score]) -> dict[str, float]:
         "kinds": float(np.median([len(set(piece) - {None}) for piece in chords])),
         "cadences": 100 * float(np.mean([ends_five_to_one(score) for score in scores])),
         "outside": 100 * sum(map(out_of_range, scores)) / sum(np.sum(s.part > 0) for s in scores),
-        "bass_steps": 100 * float(np.isin(moves(3), (1, 2)).mean()),
-        "inner_leaps": 100 * float((moves(1, 2) > 4).mean()),
+        "bass_steps": 100 * float(np.isin(abs(bass_moves), (1, 2)).mean()),
     }

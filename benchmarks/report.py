@@ -1,4 +1,7 @@
-"""Keeping a benchmark's comparisons, and writing the manual's page of results from them."""
+"""Keeping a benchmark's comparisons, and writing the manual's page of results from them.
+
+``python -m benchmarks.report`` writes the page again from what is kept, and measures nothing.
+"""
 
 import json
 from dataclasses import asdict
@@ -27,6 +30,11 @@ def save(benchmark: Benchmark) -> None:
             ]
     text = json.dumps(fields, indent=1, ensure_ascii=False)
     replace_file(results_file(benchmark.name), f"{text}\n".encode())
+    write_results_page()
+
+
+def write_results_page() -> None:
+    """Bring the manual's page up to date with the stored comparisons."""
     replace_file(RESULTS_PAGE, results_page().encode())
 
 
@@ -62,3 +70,7 @@ def section(comparison: Comparison, benchmark: Benchmark) -> str:
         "\n".join(f"- **{name}.** {text}" for name, text in benchmark.notes(comparison).items()),
     ]
     return "\n\n".join(blocks) + "\n"
+
+
+if __name__ == "__main__":
+    write_results_page()

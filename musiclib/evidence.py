@@ -11,8 +11,8 @@ from musiclib.files import PACKAGE_DATA
 # The benchmarks of each topic, in the order shown. Each is a module in ``benchmarks``, whose
 # ``run()`` returns a list of comparisons.
 TOPICS = {
-    "Tunes": ("tunes", "markov", "surprise"),
     "Harmony": ("harmony", "analysis", "harmonizing"),
+    "Tunes": ("tunes", "prediction", "attribution"),
     "Vocals": ("vocals", "vocals_speed"),
     "Scores": ("melody", "keys", "reading"),
     "Speed": ("speed", "pages", "classroom"),

@@ -1,7 +1,6 @@
 """How often a linear classifier tells two groups of tunes apart, and how much tunes copy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -15,22 +14,8 @@ from musiclib.score.model import Score
 RUN_NOTES = 12
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """The share told apart, where chance is a half, and each statistic's difference.
-
-    A difference is the second group's mean less the first's, in standard deviations.
-    """
-
-    caught: float
-    differences: dict[str, float]
-
-    def most_telling(self, count: int) -> list[str]:
-        return sorted(self.differences, key=lambda name: -abs(self.differences[name]))[:count]
-
-
-def judge(real: Sequence[Score], others: Sequence[Score]) -> Verdict:
-    """Logistic regression, by five-fold cross-validation that keeps each pair in one fold."""
+def caught_share(real: Sequence[Score], others: Sequence[Score]) -> float:
+    """Logistic regression's accuracy, by cross-validation that keeps each pair in one fold."""
     rows = [describe(each) for each in (*real, *others)]
     values = np.array([list(each.values()) for each in rows], float).reshape(2, len(real), -1)
     accuracies = []
@@ -38,8 +23,7 @@ def judge(real: Sequence[Score], others: Sequence[Score]) -> Verdict:
         critic = make_pipeline(StandardScaler(), LogisticRegression(C=0.3, max_iter=1000))
         critic.fit(np.vstack([*values[:, train]]), np.repeat([0, 1], len(train)))
         accuracies.append(critic.score(np.vstack([*values[:, test]]), np.repeat([0, 1], len(test))))
-    differences = np.diff(values.mean(axis=1), axis=0)[0] / (values.std(axis=(0, 1)) + 1e-9)
-    return Verdict(float(np.mean(accuracies)), dict(zip(rows[0], differences, strict=True)))
+    return float(np.mean(accuracies))
 
 
 def copied_runs(tunes: Sequence[Score], training: Sequence[Score]) -> float:
