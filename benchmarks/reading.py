@@ -91,8 +91,8 @@ def run() -> list[Comparison]:
         f"pitch. One of {_ABC_TUNES} random fiddle tunes, without ornaments or jumps, is right if "
         "each pitch is played as often as abc2midi plays it.",
         caveat="To open a file is not to read it rightly; `docs/scores.md` says who is right where "
-        "the two differ. Our readers were developed with these files at hand. One file in the "
-        "suite is malformed at its source.",
+        "the two differ. Our readers were developed with these files at hand. A chart of "
+        "chord slashes counts against us: we refuse it, and music21 plays them as notes.",
         sources="The MusicXML test suite as kept by cuthbertLab; exported files from public "
         "repositories; tunes from Aird's, O'Neill's and Ryan's books in music21's corpus.",
     )

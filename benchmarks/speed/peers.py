@@ -139,8 +139,8 @@ def beside_peers() -> Comparison:
     return Comparison(
         title="How fast is it beside other tools?",
         answer=f"It is {min(music21s):.0f} to {max(music21s):.0f} times as fast as music21 at "
-        "reading, writing and naming chords. symusic reads MIDI in "
-        f"{ratios['Read MIDI, beside symusic']:.0%} of its time.",
+        "reading, writing and naming chords. But symusic reads MIDI "
+        f"{1 / ratios['Read MIDI, beside symusic']:.0f} times as fast as it does.",
         measure="Processor time for the same job",
         columns=[
             Column("Times as fast", "×", 2),
