@@ -1,6 +1,5 @@
 """The time and peak memory of whole commands, on usual inputs and on very large ones."""
 
-import io
 import math
 import os
 import shutil
@@ -13,16 +12,18 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import av
+import numpy as np
 import psutil
 
-from benchmarks.vocals_speed import four_minute_song
 from musiclib import Score, read_score, write_score
+from musiclib.audio.decode import decode
 from musiclib.evidence import Column, Comparison, Entry
 from musiclib.limits import MEGABYTE
 from training.outside_data import data_folder
 
 SONGS, BARS, NOTES, MINUTES = 200, 400, 330_000, 109
 _SAMPLE_EVERY_S = 0.02
+_SONG, _RATE = "vocals/ultrastar/joshua_morin_on_the_run.opus", 44_100
 
 
 def _resident_bytes(command: psutil.Process) -> int:
@@ -57,12 +58,16 @@ def _long_score() -> Score:
     raise ValueError("The piano scores have too few notes.")
 
 
-def _write_long_mp3(path: Path) -> None:
-    """One song's frames, over and over."""
-    with av.open(io.BytesIO(four_minute_song("mp3", "libmp3lame"))) as song:
-        source = song.streams.audio[0]
-        frames = [bytes(each) for each in song.demux(source) if each.size]
-    path.write_bytes(b"".join(islice(cycle(frames), len(frames) * MINUTES // 4)))
+def _long_mp3() -> bytes:
+    """The frames of a song's first minute, over and over."""
+    samples = decode(data_folder() / _SONG, _RATE)[: 60 * _RATE] / 2
+    sound = av.AudioFrame.from_ndarray(np.stack([samples, np.roll(samples, 200)]), "fltp", "stereo")
+    encoder = av.CodecContext.create("libmp3lame", "w")
+    assert isinstance(encoder, av.AudioCodecContext)
+    encoder.layout, encoder.format, encoder.bit_rate = "stereo", "fltp", 192_000
+    encoder.sample_rate = sound.sample_rate = _RATE
+    frames = list(map(bytes, encoder.encode(sound)))
+    return b"".join(islice(cycle(frames), MINUTES * 60 * _RATE // encoder.frame_size))
 
 
 def _gather_inputs(folder: Path) -> None:
@@ -74,7 +79,7 @@ def _gather_inputs(folder: Path) -> None:
     for song in sorted(data.glob("melody/pop909/*.mid"))[:SONGS]:
         shutil.copy(song, folder / "songs")
     write_score(_long_score(), folder / "long.musicxml")
-    _write_long_mp3(folder / "long.mp3")
+    (folder / "long.mp3").write_bytes(_long_mp3())
 
 
 def time_and_memory() -> Comparison:
@@ -109,7 +114,7 @@ def time_and_memory() -> Comparison:
         method="One run of each command at its defaults, with an empty cache, on every core. "
         "Memory is the sum of all its processes' resident sets, sampled "
         f"every {1000 * _SAMPLE_EVERY_S:.0f} ms. The long score is real piano pieces end to end, "
-        "and the long recording is one stereo song over and over, at 192 kbit/s.",
+        "and the long recording is a minute of a stereo song over and over, at 192 kbit/s.",
         caveat="Memory that processes share is counted in each. More cores take less time and more "
         "memory.",
         sources="A Bach prelude from When in Rome, the chorales of Pearce's thesis (2005), POP909 "
