@@ -17,15 +17,14 @@ from musiclib.ui.score.view import choose_key_and_part, how_chosen, view_of
 
 link = open_page(
     "Songs as images",
-    "This is a piece's melody, moved to C, with one column for each note or rest. Higher notes "
-    "are nearer the top, and longer ones are brighter. Press play to hear what the picture holds.",
+    "A piece's melody, moved to C, with a column for each note or rest. Longer notes are brighter.",
     ScoreLink,
 )
 piece = choose_piece(on_upload=link.show_upload_whole)
 score, polyphonic = piece_score(piece), link.polyphonic
 
 picture = st.container()
-controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+controls = st.container(horizontal=True, vertical_alignment="bottom", gap="small")
 below = st.container()
 with controls:
     choose_key_and_part(piece)

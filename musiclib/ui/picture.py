@@ -58,6 +58,6 @@ def song_picture(
         image.score().seconds(edges),
         f"Song image: {level.shape[1]} columns, from {pitch_name(lowest)} upwards.",
         labels | {len(pixels) - 1: "rest"},
-        height_px=min(max(9 * len(pixels), 240), 320),
+        height_px=min(max(9 * len(pixels), 240), 300),
         min_column_px=7,
     )

@@ -1,9 +1,10 @@
 """The viewpoint systems for rhythm and for pitch, fitted and mixed as one ``MelodyModel``."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -26,6 +27,9 @@ from musiclib.progress import with_checkpoints
 from musiclib.score.image.columns import REST
 from musiclib.score.model import Floats, Ints
 
+# The viewpoint and neural models of the same lines share their count tables, while either lives.
+_shared_tables: WeakValueDictionary[Hashable, Memo] = WeakValueDictionary()
+
 
 class ViewpointModel:
     """One system predicts the rhythm, and one the pitch given the rhythm. A ``MelodyModel``.
@@ -35,14 +39,13 @@ class ViewpointModel:
 
     _pitch, _rhythm = Experts(PITCH_SYSTEM), Experts(RHYTHM_SYSTEM)
 
-    def __init__(self, lines: Sequence[Line], max_order: int):
-        self._lines, self._max_order = lines, max_order
-        self._tables = Memo()
+    def __init__(self, lines: Sequence[Line], max_order: int, tables: Memo):
+        self._lines, self._max_order, self._tables = lines, max_order, tables
         self._own_mixers: dict[Experts, ExpertMixer] = {}
 
     @classmethod
     def fit(cls, lines: Sequence[Line], *, max_order: int) -> Self:
-        return cls(lines, max_order)
+        return cls(lines, max_order, _shared_tables.setdefault((max_order, *lines), Memo()))
 
     @classmethod
     def fit_folds(
@@ -50,8 +53,8 @@ class ViewpointModel:
     ) -> Iterator[Self]:
         fits = CrossValidation(cls._pitch, lines, folds, max_order).fits()
         for fold, (table, mixer) in zip(folds, fits, strict=True):
-            model = cls([lines[at] for at in np.delete(np.arange(len(lines)), fold)], max_order)
-            model._tables = Memo({PITCH_SYSTEM: table})
+            training = [lines[at] for at in np.delete(np.arange(len(lines)), fold)]
+            model = cls(training, max_order, Memo({PITCH_SYSTEM: table}))
             model._own_mixers[cls._pitch] = mixer
             yield model
 

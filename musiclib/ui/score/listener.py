@@ -1,5 +1,6 @@
 """The listener: its settings, the style that it knows, and what it makes of a piece."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import streamlit as st
@@ -11,6 +12,7 @@ from musiclib.models.style import Style
 from musiclib.models.surprise import PieceSurprise, surprise
 from musiclib.progress import reporting
 from musiclib.score.model import Score
+from musiclib.score.theory import Key
 from musiclib.ui import widgets
 from musiclib.ui.learning import learn
 from musiclib.ui.page import heavy, remember
@@ -20,6 +22,13 @@ from musiclib.ui.training import TrainingSet, choose_training_set
 
 _QUICK_NOTES = 300  # a built-in style measures this many without a place in the queue
 _OWN_STYLE = "Your training music"
+
+
+def count_builtin_styles() -> Iterator[object]:
+    """Count each built-in style in turn, for this page and for those that compose."""
+    note = Score.from_notes([(0, 1, 60)], key=Key())
+    for name in STYLE_SETS:
+        yield surprise(note, learn(TrainingSet(name)), key=note.key)
 
 
 def choose_listener(link: ScoreLink, piece: Piece) -> TrainingSet:

@@ -36,7 +36,7 @@ _ON_SCREEN = ((60, 110, 220), (190, 120, 215), (255, 150, 60), (255, 245, 130))
 _ON_PAPER = ((30, 45, 90), (130, 60, 170), (225, 60, 60), (255, 140, 0))
 _REST = (120, 126, 138)
 _CURVE_BITS = 8  # at the top of the curve's band
-_MOMENTS = 5
+_MOMENTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def show_surprise(piece: Piece, view: View, link: ScoreLink, *, below: DeltaGene
     with st.container():  # A notice here must not move the player, which would stop its sound.
         style = learn(training)
         found = surprise_of(piece, tune, style, link)
-    shown = show_picture(found, opening, view.accompaniment, link)
+    shown = show_picture(found, opening, link)
     if (note := shown.note_at(link.column.value)) is None:
         st.caption(summary(shown, style_name(training)))
     else:
@@ -93,9 +93,7 @@ def show_surprise(piece: Piece, view: View, link: ScoreLink, *, below: DeltaGene
         download_table(found)
 
 
-def show_picture(
-    found: PieceSurprise, opening: Score, accompaniment: Score | None, link: ScoreLink
-) -> Shown:
+def show_picture(found: PieceSurprise, opening: Score, link: ScoreLink) -> Shown:
     """Play the melody under its picture, coloured by surprise, with the curve along the bottom."""
     image = song_image(opening)
     columns = image.edges_quarters.searchsorted(opening.onset_quarters + EPSILON_QUARTERS) - 1
@@ -103,7 +101,7 @@ def show_picture(
     by_column = np.full(len(image.duration_quarters), np.nan)
     by_column[columns] = shown.bits
     colours = _colours(np.nan_to_num(by_column), _ON_SCREEN)
-    picture = song_picture(image, column_colours=colours, accompaniment=accompaniment, shaded=False)
+    picture = song_picture(image, column_colours=colours, shaded=False)
     picture.pixels[-1, np.isnan(by_column)] = _REST  # red would look like a surprise
     sound = score_mp3(opening, slot="score")
     player(sound, key="score", picture=_with_curve(picture, by_column), selected=link.column)
@@ -129,7 +127,7 @@ def _with_curve(picture: Picture, bits: Floats) -> Picture:
         description=f"{picture.description} Notes are coloured by their surprise.",
         row_labels={**picture.row_labels, **labels},
         curves=[Curve(height * (len(band) - 1) / (rows + len(band)))],
-        height_px=260,
+        height_px=300,
     )
 
 
@@ -138,9 +136,8 @@ def summary(shown: Shown, listener: str) -> str:
     found = shown.found
     return (
         f"Learned from {listener}: **{found.mean_bits:.2f} bits** a pitch and "
-        f"**{found.rhythm_bits.mean():.2f}** a length. Blue notes were expected, and orange and "
-        "yellow ones were not: each bit halves the probability. Click a note to ask about it. "
-        "Notes are named in the piece's own key, and not the picture's."
+        f"**{found.rhythm_bits.mean():.2f}** a length. Blue notes were expected, and yellow ones "
+        "were not. Each bit halves the probability. Click a note to ask about it."
     )
 
 
@@ -191,8 +188,9 @@ def show_notation(shown: Shown, note: int | None) -> None:
     svg = remember("surprise-sheet", (shown.found, shown.of_pitch, int(notes[0]), width), work)
     show_on_paper(svg)
     st.caption(
-        f"The melody from {shown.found.place(int(notes[0]))}, in the piece's own key. Dark notes "
-        "were expected, and red and orange ones were not. Bars are counted as they are played."
+        f"The melody from {shown.found.place(int(notes[0]))}, with bars counted as they are "
+        "played. Here and above, notes are named in the piece's own key, and not the picture's. "
+        "Dark notes were expected, and orange ones were not."
     )
 
 

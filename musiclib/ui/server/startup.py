@@ -46,3 +46,6 @@ def _preload() -> Iterator[object]:
     yield engrave(note := Score.from_notes([(0, 1, 60)]))
     yield file_bytes(note, ".mp3")
     yield from map(builtin_set, BUILTIN_SETS)
+    from musiclib.ui.score.listener import count_builtin_styles
+
+    yield from count_builtin_styles()
