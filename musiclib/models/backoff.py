@@ -16,6 +16,8 @@ from musiclib.score.model import Ints
 
 START = -1  # comes before a piece's first symbol
 
+_LEAST_ESCAPE_MASS = 1e-25  # so that float32 never rounds a probability to 0
+
 
 @dataclass(frozen=True)
 class Blend:
@@ -54,6 +56,7 @@ def blend(counts: Continuations, escape: float) -> Blend:
     escaped = np.maximum(escapes * per_count, total == 0)
     for order in reversed(range(len(total) - 1)):
         escaped[order] *= escaped[order + 1]
+    np.maximum(escaped, _LEAST_ESCAPE_MASS, out=escaped)
     per_count[:-1] *= escaped[1:]
     mass = per_count.ravel()[counts.context] * counts.count
     return Blend(mass, total, per_count * total, escaped[0])

@@ -7,13 +7,7 @@ from typing import Self
 import numpy as np
 
 from musiclib.models.backoff import START, blend, trace_backoff
-from musiclib.models.counts import (
-    Contexts,
-    Continuations,
-    CountTable,
-    Floats32,
-    hash_factors,
-)
+from musiclib.models.counts import Contexts, Continuations, CountTable, Floats32, hash_factors
 from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes
 from musiclib.models.protocol import Reasons
 from musiclib.models.registry import Memory

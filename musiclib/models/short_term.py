@@ -53,9 +53,9 @@ def _count_in_windows(hashes: Hashes, symbols: Ints, first: int) -> tuple[Ints, 
     is_asked = time >= first
     asked_before = np.append(0, np.cumsum(is_asked))
     symbol = symbols[row[recurs], time[recurs]] << 32
-    steps = np.sort(
-        [symbol | asked_before[recurs + 1] << 1 | 1, symbol | asked_before[stops] << 1], None
-    )
+    # A step packs its symbol, its place among the occurrences asked about, and 1 if it is up.
+    ups, downs = symbol | asked_before[recurs + 1] << 1 | 1, symbol | asked_before[stops] << 1
+    steps = np.sort(np.append(ups, downs))
     count, place = np.cumsum(2 * (steps & 1) - 1)[:-1], (steps & 0xFFFFFFFF) >> 1
     occurrence, step = expand_ranges(place[:-1], np.diff(place) * (count > 0))
     query = (row * (notes - first) + time - first)[is_asked]

@@ -90,6 +90,14 @@ def test_a_long_piece_is_predicted_alike_from_any_starting_point(fitted):
     np.testing.assert_allclose(rest, whole[300:], atol=1e-4)
 
 
+def test_a_change_after_thousands_of_repeats_is_not_ruled_out(name):
+    drone = Score.from_notes((at, 1, 72) for at in range(5000))
+    fitted = Repertoire(drone).fitted(name)
+    changed = replace(fitted.lines[0][:20], symbol=np.array([72] * 19 + [74]))
+    found = pitch_surprise(fitted.model, changed, order=12, alphabet=np.array([72, 74]))
+    assert 3 < found.bits[-1] < 200
+
+
 def test_it_learns_its_training_music(fitted):
     low, high = (
         pitch_surprise(fitted.model, fitted.lines[1], order=order, alphabet=fitted.symbols)

@@ -1,5 +1,8 @@
 """The network as an expert among the viewpoints, and alone."""
 
+from collections.abc import Iterator, Sequence
+from typing import Self
+
 import numpy as np
 
 from musiclib.models.line import Line
@@ -56,6 +59,12 @@ class NeuralModel(ViewpointModel):
 
 class NetworkAlone(ViewpointModel):
     """Pitches from the network alone, in the viewpoint model's rhythms."""
+
+    @classmethod
+    def fit_folds(
+        cls, lines: Sequence[Line], folds: Sequence[Sequence[int]], *, max_order: int
+    ) -> Iterator[Self]:
+        return (cls.fit([], max_order=max_order) for _ in folds)
 
     def predict_symbols(self, line: Line, *, order: int, alphabet: Ints, first: int = 0) -> Floats:
         is_note = line.symbol != REST

@@ -178,30 +178,25 @@ class ViewpointSystem:
         """Each viewpoint's distribution over ``alphabet``, from each of these memories in turn."""
         size, models = len(alphabet), len(self.viewpoints)
         experts = models * len(memories)
-        # Each note and expert has a slot for each candidate, one for outcomes that are none of
-        # them, and twelve for pitch classes.
-        width = size + 13
-        slots = np.full(2 * _SYMBOLS + 24, size * experts)
-        slots[alphabet] = slots[alphabet + _SYMBOLS] = np.arange(size) * experts
-        slots[-24:] = (size + 1 + np.arange(24) % 12) * experts
-        origin = notes.values[self._origin].astype(np.int64)
-        origin = np.where(self._pitch_class[:, None], 2 * _SYMBOLS + origin % 12, origin % _SYMBOLS)
-        first_cell = np.arange(models)[:, None] + np.arange(len(notes)) * (width * experts)
-        # Both are needed for every entry, and one look-up is quicker than two.
-        by_context = np.tile((first_cell << 16 | origin).ravel(), memories[0].shape[0])
-
-        totals = np.zeros((len(notes), width, experts), np.float32)
+        totals = np.zeros((len(notes), size + 13, experts), np.float32)  # see ``_slots``
         escape_mass = np.empty((len(notes), 1, experts), np.float32)
         confidence = np.empty((len(notes), 3, experts), np.float32)
+
+        # Each context's origin, and its first cell in the flattened totals.
+        origin = notes.values[self._origin].astype(np.int64)
+        origin = np.where(self._pitch_class[:, None], 2 * _SYMBOLS + origin % 12, origin % _SYMBOLS)
+        first_cell = np.arange(models)[:, None] + np.arange(len(notes)) * totals[0].size
+        origin, first_cell = np.tile([origin.ravel(), first_cell.ravel()], memories[0].shape[0])
+        offsets = _slots(alphabet) * experts
         for at, counts in enumerate(memories):
             blended, own = blend(counts, ESCAPE), slice(at * models, (at + 1) * models)
-            both = by_context[counts.context]
-            cell = slots[(both & 0xFFFF) + counts.symbol]
-            cell += both >> 16
+            cell = offsets[origin[counts.context] + counts.symbol]
+            cell += first_cell[counts.context]
             np.add.at(totals.ravel()[own.start :], cell, blended.mass)
             escape_mass[:, 0, own] = blended.escape_mass.T / size
             confidence[:, 1, own] = (blended.context_count > 0).sum(axis=0, dtype=np.uint8).T / 4
             confidence[:, 2, own] = np.log1p(blended.context_count[:3]).sum(axis=0).T / 12
+
         ratio = totals.take(size + 1 + alphabet % 12, axis=1)
         ratio += totals[:, :size]
         ratio += escape_mass
@@ -210,6 +205,18 @@ class ViewpointSystem:
         divergence = np.einsum("nce,nce->ne", ratio, log_ratio)
         confidence[:, 0] = 1 - divergence / (size * math.log(size + 1))
         return Predictions(log_ratio, confidence)
+
+
+def _slots(alphabet: Ints) -> Ints:
+    """Where each sum of an origin and a distance is added up.
+
+    There is a slot for each candidate, one for outcomes that are none of them, and twelve for
+    pitch classes, whose origins are numbered from twice ``_SYMBOLS``.
+    """
+    slots = np.full(2 * _SYMBOLS + 24, len(alphabet))
+    slots[alphabet] = slots[alphabet + _SYMBOLS] = np.arange(len(alphabet))
+    slots[-24:] = len(alphabet) + 1 + np.arange(24) % 12
+    return slots
 
 
 def _pitch_targets(line: Line) -> tuple[Features, Ints]:
