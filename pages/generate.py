@@ -51,8 +51,8 @@ with result, problems():
 
 with result, widgets.open_tab(link.view), problems():
     if link.view.value == LAB_TAB:
-        show_curves(training.builtin, repertoire, link.model.value)
         show_two_orders(repertoire, recipe, link)
+        show_curves(training.builtin, repertoire, link.model.value)
     elif tune and link.view.value == SHEET_TAB:
         sheet_music(tune.score, width=2400)
     elif tune:

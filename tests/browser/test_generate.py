@@ -62,6 +62,9 @@ def test_a_click_explains_the_note_and_the_lab_compares_orders(visit):
     page.get_by_role("tab", name="Order lab").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.locator(".legendtext").first).to_have_text("3 pieces")
+    page.get_by_text("Hear two orders").click()
+    expect(page.locator(".picture")).to_have_count(3)
+    settle(page)
     assert picture(page, 1) != picture(page, 2)
     assert loudness(page, 2) > 0.5
 

@@ -10,6 +10,7 @@ from musiclib.generation.order_lab import ORDERS, OrderCurve, order_lab, shipped
 from musiclib.generation.recipe import Recipe
 from musiclib.generation.repertoire import Repertoire
 from musiclib.models.registry import DEFAULT_MODEL, MELODY_MODELS, MODELS
+from musiclib.ui import widgets
 from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.generate.composing import tune_for
 from musiclib.ui.generate.controls import order_slider
@@ -31,9 +32,11 @@ _LINE_STYLES = (("dot", "circle"), ("dash", "square"), ("solid", "diamond"), ("d
 
 
 def show_two_orders(repertoire: Repertoire, recipe: Recipe, link: GenerateLink) -> None:
-    """The same settings and seed at two orders."""
-    st.markdown("**Hear two orders side by side**")
-    for column, order in zip(st.columns(2, gap="large"), (link.left, link.right), strict=True):
+    """The same settings and seed at two orders, in a fold that runs only when it is open."""
+    fold = widgets.expander(link.compare, "Hear two orders side by side")
+    if not link.compare.value:
+        return
+    for column, order in zip(fold.columns(2, gap="medium"), (link.left, link.right), strict=True):
         with column, problems():
             order_slider(order, f"Order on the {order.name}")
             with st.container():

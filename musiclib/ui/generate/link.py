@@ -11,7 +11,7 @@ from musiclib.generation.typed import parse_notes
 from musiclib.models.registry import DEFAULT_MODEL, MAX_ORDER, MODELS
 from musiclib.score.model import Score
 from musiclib.score.theory import ALL_KEYS, Meter
-from musiclib.ui.state.parameters import Choice, Link, Number, Text
+from musiclib.ui.state.parameters import Choice, Flag, Link, Number, Text
 from musiclib.ui.state.pieces import PieceChoice
 from musiclib.ui.state.visitor import Visitor
 
@@ -58,6 +58,7 @@ class GenerateLink(Link):
         self.view = Choice("view", (SHEET_TAB, WHY_TAB, LAB_TAB))
         self.column: Number[int | None] = Number("column", None, 1, 100_000)
         self.column.on_edit = partial(self.view.set, WHY_TAB)
+        self.compare = Flag("compare", False)
         self.left = Number("left", 1, 0, MAX_ORDER)
         self.right = Number("right", 8, 0, MAX_ORDER)
 
