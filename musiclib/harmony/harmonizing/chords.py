@@ -56,6 +56,8 @@ class ChordTable:
     ----------
     role : ndarray of int, shape (chords, 12)
         What each degree is to each chord: ``ROOT``, ``THIRD`` and so on, or ``OUTSIDE``.
+    is_stable : ndarray of bool
+        Whether it is a major or minor triad in root position.
     """
 
     def __init__(self, chords: Sequence[Chord]) -> None:
@@ -63,6 +65,7 @@ class ChordTable:
         self.degree, self.kind, self.inversion = np.array(chords).T
         self.bass = np.array([each.degrees[each.inversion] for each in chords])
         self.is_six_four = np.array([each.is_six_four for each in chords])
+        self.is_stable = (self.kind <= KINDS.index("minor")) & (self.inversion == 0)
         self.role = np.full((len(chords), 12), OUTSIDE)
         for row, each in zip(self.role, chords, strict=True):
             row[each.degrees] = range(len(each.degrees))

@@ -9,15 +9,18 @@ import numpy as np
 
 from musiclib.harmony.harmonizing.chords import KINDS, OUTSIDE, SEVENTH, Chord, ChordTable
 from musiclib.harmony.harmonizing.model import FeatureMaker, Model
+from musiclib.harmony.harmonizing.pentatonic import pentatonic_scale
 from musiclib.harmony.harmonizing.steps import Note, Place, Step
 from musiclib.score.model import Floats, Ints
 from musiclib.score.theory import Key
 
 _FORBIDDEN = 30.0  # finite, so that a tune or a pin which leaves no choice is still set
+_OFF_FINAL_COST = 12.0  # of a last chord on another root
+_CHROMATIC_COST = 5.0  # under a pentatonic tune
 _BLOCK_STEPS = 512
 _NEARBY_STEPS = 12
 _CHANCE = 0.9  # the scale of the noise that gives another reading
-_CONSONANT_KINDS = [KINDS.index("major"), KINDS.index("minor")]
+_HARSH_KINDS = [KINDS.index(each) for each in KINDS if "dim" in each or each == "major seventh"]
 _SOFT_SEVENTHS = [KINDS.index("minor seventh"), KINDS.index("major seventh")]
 
 
@@ -42,7 +45,6 @@ class Progression:
         random: np.random.Generator | None,
     ) -> None:
         self._model, self._steps = model, steps
-        self._first_downbeat = next((i for i, step in enumerate(steps) if step.accent == 2), 0)
         known = len(model.vocabulary)
         self.table = ChordTable(list(dict.fromkeys([*model.vocabulary, *pins.values()])))
         self._features = FeatureMaker(self.table, known)
@@ -50,10 +52,19 @@ class Progression:
         self._pair_rules = {place: self._rules_for_pairs(place) for place in Place}
         self._clashes = {key: self._clash_table(key) for key in {step.key for step in steps}}
 
-        self.fit = self._learned_fit() - [
-            self._note_costs(index) + self._scale_costs(index) + self._place_costs(index)
-            for index in range(len(steps))
-        ]
+        self.fit = self._learned_fit()
+        place_costs = {place: self._place_costs(place) for place in Place}
+        for index, step in enumerate(steps):
+            self.fit[index] -= self._note_costs(index) + self._scale_costs(index)
+            self.fit[index] -= place_costs[step.place]
+        for key in self._clashes:
+            section = [index for index, step in enumerate(steps) if step.key == key]
+            if scale := pentatonic_scale([steps[index] for index in section]):
+                self._keep_pentatonic(section, scale)
+        # The key is to be heard at once.
+        downbeat = next((index for index, step in enumerate(steps) if step.accent == 2), 0)
+        self.fit[:downbeat] -= 2 * ~np.isin(self.table.degree, (0, 7))
+        self.fit[downbeat] -= 8 * (self.table.degree != 0) + ~self.table.is_stable
         self.fit[:, known:] -= 2 * _FORBIDDEN
         self.scores = self.fit.copy()
         if random:
@@ -136,24 +147,32 @@ class Progression:
                 cost += 2.5 * is_in_triad * self._clashes[step.key][(flat + 7) % 35]
         return cost
 
-    def _place_costs(self, index: int) -> Floats:
-        """The cost of each chord at a step, for being too weak to open or close on."""
-        step, table = self._steps[index], self.table
-        is_stable = np.isin(table.kind, _CONSONANT_KINDS) & (table.inversion == 0)
+    def _place_costs(self, place: Place) -> Floats:
+        """The cost of each chord at a place, for being too weak to close on."""
+        table = self.table
         cost = 1.5 * (np.isin(table.kind, _SOFT_SEVENTHS) & (table.degree != 2))
         # Bach's sevenths mostly pass between beats, where the training labels miss them.
         cost -= 1.0 * (table.kind == KINDS.index("dominant seventh"))
-        if step.place >= Place.CADENCE:
-            cost += 6 * ~is_stable
-        if step.place == Place.CADENCE:
+        if place >= Place.CADENCE:
+            cost += 6 * ~table.is_stable
+        if place == Place.CADENCE:
             cost += 0.7 * ~np.isin(table.degree, (0, 7))
-        if step.place == Place.FINAL:
-            cost += _FORBIDDEN / 2 * ~is_stable + 12 * (table.degree != 0)
-        if index == self._first_downbeat:  # the key is to be heard at once
-            cost += 8 * (table.degree != 0) + 1.0 * ~is_stable
-        elif index < self._first_downbeat:
-            cost += 2 * ~np.isin(table.degree, (0, 7))
+        if place == Place.FINAL:
+            cost += _FORBIDDEN / 2 * ~table.is_stable + _OFF_FINAL_COST * (table.degree != 0)
+            # A tune that ends on its second degree rests on ii, and not on the dominant of V.
+            cost += 6 * ((table.degree == 2) & (table.kind == KINDS.index("major")))
         return cost
+
+    def _keep_pentatonic(self, section: list[int], scale: set[int]) -> None:
+        """Keep to a scale's chords, and close on the last note, which is such a tune's centre."""
+        table, last = self.table, self._steps[section[-1]]
+        is_chromatic = np.array([not scale.issuperset(each.degrees) for each in table.chords])
+        self.fit[section] -= _CHROMATIC_COST * is_chromatic + 2 * np.isin(table.kind, _HARSH_KINDS)
+        final = (last.goal - last.key.tonic) % 12
+        if last.place == Place.FINAL and final not in (3, 4):  # the tonic's third can rest on it
+            self.fit[section[-1]] += _OFF_FINAL_COST * (table.degree != 0)
+            self.fit[section[-1]] -= 2 * _OFF_FINAL_COST * (table.degree != final)
+        self.fit[section[-2:]] -= _OFF_FINAL_COST * is_chromatic
 
     def _clash_table(self, key: Key) -> Floats:
         """For a spelling modulo 35, whether each chord has that letter with another accidental."""

@@ -5,11 +5,12 @@ Costs are in nats. How far voices move and lie apart is learned; the rest are a 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations, product
+from functools import cache, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from musiclib.harmony.harmonizing.chords import FIFTH, KINDS, OUTSIDE, ROOT, SEVENTH, THIRD, Chord
 from musiclib.harmony.harmonizing.model import WIDEST, Model
@@ -20,6 +21,9 @@ from musiclib.score.notes import Bools
 from musiclib.score.theory import Key
 
 RANGES = {"Alto": range(55, 75), "Tenor": range(48, 68), "Bass": range(40, 61)}
+_VOICES = np.arange(3)
+_FALLS, _RISES = 1, 2  # the tendencies of a seventh and a leading tone; other notes have 0
+_MOST_FIFTHS = 40  # between any two spellings
 _SHORTLIST = 11
 _BEAM = 48
 # The most probable chords are the same few, so a fresh one is favoured while there are too few.
@@ -46,9 +50,13 @@ class _Options:
     chord: Ints
     pitch: Ints
     spelling: Ints
-    role: Ints
-    leads: Bools  # whether the note is a leading tone
+    tendency: Ints
     cost: Floats
+
+    @property
+    def code(self) -> Ints:
+        """Each note as a number, so that the difference of two indexes ``_melodic_costs``."""
+        return 9 * ((2 * _MOST_FIFTHS + 1) * self.pitch + self.spelling)
 
     def take(self, rows: Ints) -> "_Options":
         return _Options(*(column[rows] for column in vars(self).values()))
@@ -61,9 +69,8 @@ def choose_voicings(model: Model, steps: Sequence[Step], progression: Progressio
     beams: list[tuple[_Options, Ints]] = []
     totals = np.zeros(1)
     # Whether each path in the beam has used each chord, in any inversion.
-    family = np.unique(12 * progression.table.kind + progression.table.degree, return_inverse=True)[
-        1
-    ]
+    table = progression.table
+    _, family = np.unique(12 * table.kind + table.degree, return_inverse=True)
     uses = np.zeros((1, family.max() + 1), bool)
     for index, step in enumerate(steps):
         options = _options(model, step, octaves[index], progression, shortlists[index])
@@ -89,7 +96,7 @@ def choose_voicings(model: Model, steps: Sequence[Step], progression: Progressio
     voicings, row = [], int(totals.argmin())
     for options, parents in reversed(beams):
         notes = (tuple(column[row].tolist()) for column in (options.pitch, options.spelling))
-        voicings.append(Voicing(progression.table.chords[options.chord[row]], *notes))
+        voicings.append(Voicing(table.chords[options.chord[row]], *notes))
         row = parents[row]
     return voicings[::-1]
 
@@ -125,12 +132,11 @@ def _options(
 ) -> _Options:
     chords = progression.table.chords
     found = [_doublings(chords[each], step.key, step.pitch % 12) for each in shortlist]
-    pitch, spelling, role, leads, cost = map(np.concatenate, zip(*found, strict=True))
+    pitch, spelling, tendency, cost = map(np.concatenate, zip(*found, strict=True))
     above = np.column_stack([np.full(len(pitch), step.pitch + octave), pitch[:, :2]])
     gaps = above - pitch
-    voices = np.arange(3)
-    cost = cost + 0.4 * model.pitch_cost[voices, pitch].sum(axis=1)
-    cost += 0.6 * model.gap_cost[voices, gaps.clip(0, WIDEST)].sum(axis=1)
+    cost = cost + 0.4 * model.pitch_cost[_VOICES, pitch].sum(axis=1)
+    cost += 0.6 * model.gap_cost[_VOICES, gaps.clip(0, WIDEST)].sum(axis=1)
     cost += 3 * (gaps[:, 0] > 12)
     lowest = min(note.pitch for note in step.notes)
     # Under a tune at the very foot of its range, the alto has no room and may cross.
@@ -139,11 +145,11 @@ def _options(
     cost += (pitch[:, 0] > top) * (crossing_cost + (pitch[:, 0] - top) / 2)
     cost += (pitch[:, 2] > lowest) * (8 + pitch[:, 2] - lowest)
     chord = np.repeat(shortlist, [len(each[0]) for each in found])
-    return _Options(chord, pitch, spelling, role, leads, cost)
+    return _Options(chord, pitch, spelling, tendency, cost)
 
 
 @lru_cache(maxsize=2048)
-def _doublings(chord: Chord, key: Key, top: int) -> tuple[Ints, Ints, Ints, Bools, Floats]:
+def _doublings(chord: Chord, key: Key, top: int) -> tuple[Ints, Ints, Ints, Floats]:
     """The columns of ``_Options`` for each way to share out a chord under a pitch class."""
     spellings = np.array(chord.spelled(key))
     role_of = np.full(12, OUTSIDE)
@@ -172,71 +178,88 @@ def _doublings(chord: Chord, key: Key, top: int) -> tuple[Ints, Ints, Ints, Bool
         cost += (counts[:, THIRD] > 1) * (1.2 if KINDS[chord.kind] == "major" else 0.4)
         cost += (counts[:, FIFTH] > 1) * (0.2 if chord.inversion else 0.8)
     usable = cost < cost.min() + 14
-    return (
-        pitch[usable],
-        spellings[role][usable],
-        role[usable],
-        role[usable] == leading,
-        cost[usable],
-    )
+    tendency = _FALLS * (role == SEVENTH) + _RISES * (role == leading)
+    return pitch[usable], spellings[role][usable], tendency[usable], cost[usable]
 
 
 def _move_costs(model: Model, last: Step, before: _Options, step: Step, after: _Options) -> Floats:
     """The cost of going from each option to each, of shape (before, after)."""
-    moves = after.pitch.T[:, None, :] - before.pitch.T[:, :, None]
-    cost = np.zeros(moves.shape[1:])
-    for voice, move in enumerate(moves):
-        cost += _MOVE_WEIGHTS[voice] * model.move_cost[voice].take(move + WIDEST)
-        fifths = abs(after.spelling[:, voice] - before.spelling[:, voice, None])
-        is_awkward = (fifths >= 6) & (abs(move) > 1)  # augmented or diminished
-        cost += is_awkward * np.where((move == -6) & after.leads[:, voice], 1.5, 6)
-        is_seventh = before.role[:, voice, None] == SEVENTH
-        cost += is_seventh * np.where(move == 0, 1.5, 6 * ((move > 0) | (move < -2)))
-        cost += (after.role[:, voice] == SEVENTH) * np.where(abs(move) > 2, 2.5, 0.7 * (move != 0))
-        stays = before.leads[:, voice, None] & after.leads[:, voice]
-        is_unresolved = before.leads[:, voice, None] & (move != 1) & ~stays
-        cost += is_unresolved * (3 if voice == 2 else 1 + 1.5 * (abs(move) > 4))
-        for other in {0, 1, 2} - {voice}:  # a false relation
-            is_altered = abs(after.spelling[:, voice] - before.spelling[:, other, None]) == 7
-            cost += 2 * (is_altered & (fifths != 7))
-    for upper in (0, 1):  # overlapping voices
-        cost += after.pitch[:, upper] < before.pitch[:, upper + 1, None]
-        cost += after.pitch[:, upper + 1] > before.pitch[:, upper, None]
-    cost += 4 * (abs(moves[2]) > 7) * (abs(moves[2]) != 12)
+    was, now = _by_voice(before.pitch)[..., None], _by_voice(after.pitch)[:, None]
+    moves = now - was
+    leaving, arriving = before.code - 3 * before.tendency, after.code + after.tendency
+    cost = sum(
+        table.take(arriving[:, voice] + len(table) // 2 - 4 - leaving[:, voice, None])
+        for voice, table in enumerate(_melodic_costs(model))
+    )
+    spelled_before, spelled = _by_voice(before.spelling), _by_voice(after.spelling)
+    is_altered = abs(spelled[:, None, None] - spelled_before[..., None]) == 7  # voice by voice
+    false_relations = is_altered & ~is_altered[_VOICES, _VOICES, None]
+    overlaps = _count(now[:2] < was[1:]) + _count(now[1:] > was[:2])
+    cost += 2 * _count(false_relations.reshape(9, *cost.shape)) + overlaps
     if last.place == Place.CADENCE:
         cost /= 2  # the voices may start afresh
     elif not step.is_held:
         cost += (1.8 if step.accent else 1.0) * (moves[2] == 0)
 
-    for upper, lower in combinations(range(3), 2):
-        was, now = (each.pitch[:, upper] - each.pitch[:, lower] for each in (before, after))
-        cost += _PARALLEL_COST * (_stays_perfect(was, now) & (moves[lower] != 0))
+    upper, lower = [0, 0, 1], [1, 2, 2]
+    has_moved = moves != 0
+    parallels = _count(
+        _stays_perfect(was[upper] - was[lower], now[upper] - now[lower]) & has_moved[lower]
+    )
     # The tune is checked from note to note, and also from beat to beat.
     for top in {last.pitch, last.notes[-1].pitch} - {step.pitch}:
-        for voice in range(3):
-            was, now = top - before.pitch[:, voice], step.pitch - after.pitch[:, voice]
-            is_fault = _stays_perfect(was, now) & (moves[voice] != 0)
-            if voice == 2 and step.place == Place.FINAL:  # 5 to 1 in both, by contrary motion
-                is_fault &= (moves[voice] * (step.pitch - top) > 0) | (now % 12 != 0)
-            cost += _PARALLEL_COST * is_fault
+        is_fault = _stays_perfect(top - was, step.pitch - now) & has_moved
+        if step.place == Place.FINAL:  # 5 to 1 in both, by contrary motion
+            is_similar = np.sign(moves[2]) == np.sign(step.pitch - top)
+            is_fault[2] &= is_similar | ((step.pitch - now[2]) % 12 != 0)
+        parallels += _count(is_fault)
+    cost += _PARALLEL_COST * parallels
     leap = step.pitch - last.notes[-1].pitch
     if abs(leap) > 2 and last.end > step.start - SLACK_QUARTERS:  # hidden fifths and octaves
-        is_perfect = np.isin((step.pitch - after.pitch[:, 2]) % 12, (0, 7))
-        cost += 2.5 * (is_perfect & (moves[2] * leap > 0))
+        is_perfect = (step.pitch - now[2]) % 12 % 7 == 0
+        cost += 2.5 * (is_perfect & (moves[2] > 0 if leap > 0 else moves[2] < 0))
     return cost
 
 
-def _stays_perfect(was: Ints, now: Ints) -> Bools:
-    """Whether each interval followed by each makes two fifths or two octaves."""
+@cache
+def _melodic_costs(model: Model) -> list[Floats]:
+    """For each voice, a flat table by the move in semitones and in fifths, and both tendencies."""
+    move, fifths, before, after = np.ogrid[
+        -WIDEST : WIDEST + 1, -_MOST_FIFTHS : _MOST_FIFTHS + 1, :3, :3
+    ]
+    is_awkward = (abs(fifths) >= 6) & (abs(move) > 1)  # augmented or diminished
+    rules = (
+        is_awkward * np.where((move == -6) & (after == _RISES), 1.5, 6)
+        + (before == _FALLS) * np.where(move == 0, 1.5, 6 * ((move > 0) | (move < -2)))
+        + (after == _FALLS) * np.where(abs(move) > 2, 2.5, 0.7 * (move != 0))
+    )
+    is_unresolved = (before == _RISES) & (after != _RISES) & (move != 1)
+    inner = rules + is_unresolved * (1 + 1.5 * (abs(move) > 4))
+    bass = rules + 3 * is_unresolved + 4 * ((abs(move) > 7) & (abs(move) != 12))
+    voices = zip((inner, inner, bass), _MOVE_WEIGHTS, model.move_cost, strict=True)
+    return [(own + weight * learned[move + WIDEST]).ravel() for own, weight, learned in voices]
+
+
+def _by_voice(notes: Ints) -> NDArray[np.int8]:
+    """Rows of single bytes, since most of the harmonizer's time goes on comparing them."""
+    return notes.T.astype(np.int8, order="C")
+
+
+def _count(faults: Bools) -> NDArray[np.int8]:
+    return faults.view(np.int8).sum(axis=0, dtype=np.int8)
+
+
+def _stays_perfect(was: NDArray, now: NDArray) -> Bools:
+    """Whether one interval followed by the other makes two fifths or two octaves."""
     was, now = abs(was) % 12, abs(now) % 12
-    return np.where((was == 0) | (was == 7), was, -1)[:, None] == now
+    return np.where(was % 7 == 0, was, -1) == now
 
 
 def _line_costs(earlier: _Options, before: _Options, after: _Options) -> Floats:
     """What only three steps show: a bass that marks time or leaps on, and chords that seesaw."""
-    last_move = (before.pitch[:, 2] - earlier.pitch[:, 2])[:, None]
-    move = after.pitch[:, 2] - before.pitch[:, 2, None]
-    cost = 1.2 * (earlier.chord[:, None] == after.chord)
-    cost += 1.0 * (move == -last_move) * (1 + (move == 0))
-    cost += 2.5 * ((move * last_move >= 20) & (abs(move + last_move) != 12))
-    return cost
+    first, second, third = (_by_voice(each.pitch)[2] for each in (earlier, before, after))
+    last_move, move = (second - first)[:, None], third - second[:, None]
+    returns = move == -last_move
+    leaps_on = (move.astype(np.int16) * last_move >= 20) & (abs(move + last_move) != 12)
+    seesaws = earlier.chord[:, None] == after.chord
+    return 1.2 * seesaws + returns + (returns & (move == 0)) + 2.5 * leaps_on

@@ -95,6 +95,19 @@ def test_a_mixolydian_tune_keeps_its_seventh():
     assert 6 not in score.pitch % 12
 
 
+PENTATONIC = [69, 72, 74, 76, 79, 76, 74, 72, 69, 67, 69, 72, 76, 74, 72, 74]
+
+
+@pytest.mark.parametrize(
+    ("close", "key", "symbol"),
+    [([72, 69, 67], "C major", "G"), ([79, 76, 74], "C major", "Dm"), ([72, 69], "A minor", "Am")],
+)
+def test_a_pentatonic_tune_closes_on_its_last_note_without_accidentals(close, key, symbol):
+    setting = harmonize(tune(PENTATONIC + close, key=key))
+    assert setting.chords[-1].chord.symbol == symbol
+    assert set(setting.score.pitch % 12) <= {0, 2, 4, 5, 7, 9, 11}
+
+
 def test_a_new_signature_brings_a_new_key():
     twice = [*ODE.notes(), *((at + 16, length, p + 4) for at, length, p in ODE.notes())]
     signatures = KeySignature(0, 0), KeySignature(16, 4)
