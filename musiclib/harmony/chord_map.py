@@ -3,8 +3,7 @@
 import numpy as np
 
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.experiments.analogy import TRIADS
-from musiclib.harmony.names import parse_chord
+from musiclib.harmony.names import TRIADS, parse_chord
 from musiclib.pca import fit_pca
 from musiclib.score.model import Floats, Ints
 

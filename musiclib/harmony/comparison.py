@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
@@ -13,9 +13,10 @@ import numpy as np
 from musiclib.errors import MusiclibError
 from musiclib.files import PACKAGE_DATA
 from musiclib.harmony.analysis.analyse import analyse_harmony
-from musiclib.harmony.arguments import MODES, ScoreLike, as_scores, check_mode
 from musiclib.harmony.experiments.chords import chord_distances
+from musiclib.harmony.names import MODES, check_mode
 from musiclib.harmony.train import Progress, train_embedding
+from musiclib.score.io.pieces import Music, as_pieces
 from musiclib.score.theory import Mode
 
 PROFILES_FILE = PACKAGE_DATA / "harmony_profiles.json"
@@ -67,9 +68,7 @@ class HarmonyComparison:
     progressions: list[Difference]
 
 
-def harmony_profile(
-    scores: ScoreLike | Iterable[ScoreLike], *, progress: Progress | None = None
-) -> HarmonyProfile:
+def harmony_profile(scores: Music, *, progress: Progress | None = None) -> HarmonyProfile:
     """Analyse some music, count its chords and progressions, and train an embedding on it.
 
     Parameters
@@ -86,7 +85,7 @@ def harmony_profile(
     --------
     >>> compare_harmony(harmony_profile("bach/"), harmony_profile("chopin/"))  # doctest: +SKIP
     """
-    scores, report = as_scores(scores), progress or (lambda _: None)
+    scores, report = as_pieces(scores), progress or (lambda _: None)
     embedding = train_embedding(scores, progress=lambda done: report(done / 2))
     chords: dict[Mode, Counter[str]] = {mode: Counter() for mode in MODES}
     progressions: dict[Mode, Counter[str]] = {mode: Counter() for mode in MODES}

@@ -28,10 +28,6 @@ _OTHER_SUFFIXES = (
 def word2vec_text(embedding: Embedding) -> bytes:
     """Write an embedding in word2vec's text format.
 
-    Parameters
-    ----------
-    embedding : Embedding
-
     Returns
     -------
     bytes
@@ -47,10 +43,6 @@ def word2vec_text(embedding: Embedding) -> bytes:
 def projector_vectors(embedding: Embedding) -> bytes:
     """Write the Embedding Projector's table of vectors.
 
-    Parameters
-    ----------
-    embedding : Embedding
-
     Returns
     -------
     bytes
@@ -61,10 +53,6 @@ def projector_vectors(embedding: Embedding) -> bytes:
 
 def projector_labels(embedding: Embedding) -> bytes:
     """Write the Embedding Projector's metadata.
-
-    Parameters
-    ----------
-    embedding : Embedding
 
     Returns
     -------

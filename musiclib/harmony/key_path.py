@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.arguments import MODES, ScoreLike
+from musiclib.files import StrPath
 from musiclib.harmony.embedding import unit
 from musiclib.harmony.experiments.keys import key_centroids, preludes
-from musiclib.harmony.names import parse_chord
+from musiclib.harmony.names import MODES, parse_chord
 from musiclib.harmony.slices import beat_slices, transposed
 from musiclib.harmony.storage import EmbeddingLike, load_embedding
 from musiclib.score.model import Floats, Ints, Score
@@ -57,7 +57,7 @@ class KeyPath:
 
 def key_path(
     embedding: EmbeddingLike,
-    slices: Ints | Sequence[int | str] | ScoreLike,
+    slices: Ints | Sequence[int | str] | Score | StrPath,
     *,
     near_sharps: int = 0,
 ) -> KeyPath:

@@ -13,6 +13,7 @@ from musiclib.harmony.slices import SILENCE, SIZES, SLICE_COUNT, pitch_classes, 
 from musiclib.score.model import Ints
 from musiclib.score.theory import LETTER_SEMITONES, Key, Mode, spell
 
+MODES: tuple[Mode, ...] = ("major", "minor")
 FIFTHS = np.arange(12) * 7 % 12  # pitch classes round the circle of fifths, from C
 
 # The kinds of chord that a slice can be. Where two fit a slice, the earlier names it.
@@ -47,6 +48,12 @@ class Chord:
         return " ".join(map(spell, self.fifths))
 
 
+def check_mode(mode: str) -> None:
+    """Refuse any mode but major and minor."""
+    if mode not in MODES:
+        raise MusiclibError(f"“{mode}” is not a mode that is tested; choose major or minor.")
+
+
 def triad(root: ArrayLike, mode: Mode) -> Ints:
     """Build the major or minor triad on each root.
 
@@ -69,14 +76,12 @@ def triad(root: ArrayLike, mode: Mode) -> Ints:
     return transposed(_ON_C[mode], root)
 
 
+TRIADS = np.concatenate([triad(FIFTHS, mode) for mode in MODES])
+
+
 @cache
 def exact_chords() -> dict[int, Chord]:
-    """List every slice that is exactly a triad, a seventh or a suspended fourth.
-
-    Returns
-    -------
-    dict of int to Chord
-    """
+    """List every slice that is exactly a triad, a seventh or a suspended fourth."""
     chords: dict[int, Chord] = {}
     for quality, kind in _CHORD_TYPES.items():
         spellings = np.add.outer(np.arange(-7, 13), kind.fifths)
@@ -169,10 +174,6 @@ def chord_name(slice_: int | str, key: Key | str | None = None) -> str:
 
 def implied_key(slice_: int) -> Key | None:
     """Find the key in which a chord is most at home, for spelling the chords around it.
-
-    Parameters
-    ----------
-    slice_ : int
 
     Returns
     -------

@@ -227,10 +227,6 @@ def _degree_name(degree: int, is_minor: bool, key: Key) -> str:
 def printed(text: str) -> str:
     """Set a Roman numeral, a chord symbol or a key in a musician's signs.
 
-    Parameters
-    ----------
-    text : str
-
     Returns
     -------
     str

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from musiclib.harmony.arguments import ScoreLike, as_score
+from musiclib.files import StrPath
+from musiclib.score.io.read import read_score
 from musiclib.score.model import Ints, Score
 
 SILENCE = 0
@@ -41,10 +42,6 @@ def slice_of(pitches: Iterable[int]) -> int:
 def pitch_classes(slice_: int) -> list[int]:
     """List a slice's pitch classes.
 
-    Parameters
-    ----------
-    slice_ : int
-
     Returns
     -------
     list of int
@@ -60,10 +57,6 @@ def pitch_classes(slice_: int) -> list[int]:
 
 def word(slice_: int) -> str:
     """Write a slice as the word that other word2vec tools see.
-
-    Parameters
-    ----------
-    slice_ : int
 
     Returns
     -------
@@ -101,10 +94,6 @@ def transposed(slices: ArrayLike, semitones: ArrayLike) -> Ints:
 def beat_edges_quarters(score: Score) -> np.ndarray:
     """Find when each slice starts, and then when the last one ends.
 
-    Parameters
-    ----------
-    score : Score
-
     Returns
     -------
     ndarray, shape (beats + 1,)
@@ -115,10 +104,6 @@ def beat_edges_quarters(score: Score) -> np.ndarray:
 
 def beat_spans(score: Score) -> tuple[Ints, Ints]:
     """Find the first and the last beat in which each note sounds.
-
-    Parameters
-    ----------
-    score : Score
 
     Returns
     -------
@@ -132,7 +117,7 @@ def beat_spans(score: Score) -> tuple[Ints, Ints]:
     return first, np.maximum(first, last)
 
 
-def beat_slices(score: ScoreLike) -> Ints:
+def beat_slices(score: Score | StrPath) -> Ints:
     """Cut a piece into the sets of pitch classes that sound during each beat.
 
     The beat follows the meter. A note that ends on a beat is not in the next one.
@@ -151,7 +136,7 @@ def beat_slices(score: ScoreLike) -> Ints:
     >>> [word(each) for each in beat_slices(Score.from_notes([(0, 2, 60), (1, 1.5, 67)]))]
     ['0', '0.7', '7']
     """
-    score = as_score(score)
+    score = read_score(score)
     first, last = beat_spans(score)
     cells = 12 * (len(score.beat_starts_quarters()) + 1)
     pitch_class = score.pitch % 12

@@ -98,10 +98,6 @@ def _shipped(name: str) -> Embedding:
 def embedding_bytes(embedding: Embedding) -> bytes:
     """Write an embedding in Musiclib's own format.
 
-    Parameters
-    ----------
-    embedding : Embedding
-
     Returns
     -------
     bytes

@@ -33,10 +33,6 @@ def count_successors(scores: Iterable[Score]) -> Ints:
     A slice counts once while its chord lasts. Keys are pooled: each pair is moved to where its
     first slice is the smallest number.
 
-    Parameters
-    ----------
-    scores : iterable of Score
-
     Returns
     -------
     ndarray of int, shape (pairs, 3)

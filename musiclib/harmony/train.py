@@ -1,16 +1,16 @@
 """Training skip-gram word2vec (Mikolov et al. 2013) on slices, with gensim."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.arguments import ScoreLike, as_scores
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.settings import OURS, EmbeddingSettings
 from musiclib.harmony.slices import SILENCE, SLICE_COUNT, beat_slices, transposed
+from musiclib.score.io.pieces import Music, as_pieces
 from musiclib.score.model import Ints
 
 Progress = Callable[[float], object]
@@ -25,7 +25,7 @@ _AUTOMATIC_EPOCHS = (2, 100)
 
 
 def train_embedding(
-    scores: ScoreLike | Iterable[ScoreLike],
+    scores: Music,
     settings: EmbeddingSettings = OURS,
     *,
     progress: Progress | None = None,
@@ -53,7 +53,7 @@ def train_embedding(
     >>> train_embedding(tune, EmbeddingSettings(size=8))
     <Embedding: 12 slices in 8 dimensions, from 1 piece in all 12 keys>
     """
-    return train_on_slices(list(map(beat_slices, as_scores(scores))), settings, progress=progress)
+    return train_on_slices(list(map(beat_slices, as_pieces(scores))), settings, progress=progress)
 
 
 def require_gensim() -> None:

@@ -55,6 +55,8 @@ def test_an_upload_is_compared_with_a_set_that_ships(visit):
     choose(page, "with", "Pieces that I choose")
     upload(page, SONG, "the second set")
     expect(page.get_by_text("in the major passages of 1 piece.")).to_be_visible(timeout=30_000)
+    expect(page.locator(".st-key-compare-Chords")).to_contain_text("Your second set")
+    page.get_by_text("Distance from the tonic").click()
     expect(page.locator(".st-key-compare-distances")).to_contain_text("Your second set")
 
 
@@ -66,7 +68,7 @@ def test_the_experiments_follow_their_controls(visit):
     expect(page.locator(".bars .point")).to_have_count(23)
 
     open_tab(page, "Keys")
-    expect(page.locator(".heatmaplayer image")).to_have_count(6)
+    expect(page.locator(".heatmaplayer image")).to_have_count(3)
     ours = page.locator(".heatmaplayer image").first.get_attribute("href")
     page.get_by_text("Paper’s settings").click()
     expect(page.locator(".heatmaplayer image").first).not_to_have_attribute("href", ours)

@@ -3,7 +3,7 @@ import pytest
 from musiclib import MusiclibError
 from musiclib.harmony import train
 from musiclib.harmony.comparison import compare_harmony, harmony_profile, shipped_profiles
-from musiclib.harmony.voicing import chord_score
+from musiclib.harmony.realization import chord_score
 
 
 def test_a_planted_difference_is_found_whatever_the_key(monkeypatch):

@@ -3,12 +3,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from plotly.graph_objects import Figure
 from streamlit.testing.v1 import AppTest
 
 from musiclib import Score
 from musiclib.harmony.experiments.suite import Experiments
 from musiclib.harmony.settings import EmbeddingSettings
 from musiclib.harmony.train import train_embedding
+from musiclib.ui.harmony import figures
 from musiclib.ui.state.visitor import Visitor
 
 PAGE = Path(__file__).parents[2] / "pages" / "harmony.py"
@@ -81,11 +83,14 @@ def test_a_comparison_says_when_a_set_is_empty_or_someone_elses():
     assert "This link needs an uploaded score" in page.warning[0].value
 
 
-def test_the_experiment_on_word2vec_is_shown_on_request():
+@pytest.mark.parametrize("is_phone", [False, True])
+@pytest.mark.parametrize("tab", TABS[1:])
+def test_plotly_accepts_every_figure(tab, is_phone, monkeypatch):
+    made = []
+    monkeypatch.setattr(figures, "on_phone", lambda: is_phone)
+    monkeypatch.setattr(figures, "_figure", lambda *spec: made.append(Figure(*spec)) or made[-1])
     page = AppTest.from_file(PAGE, default_timeout=60)
-    page.query_params.update(view="Follow a piece", inputs="true")
+    page.query_params.update(view=tab, angles="true", distances="true")
     page.run()
-    assert [each.value.split(" from ")[0] for each in page.subheader] == [
-        "Local keys",
-        "Chord roots",
-    ]
+    assert not page.exception
+    assert len(made) == len(page.get("plotly_chart")) > 0

@@ -1,10 +1,10 @@
 import pytest
 
 from musiclib.harmony.names import chord_name, parse_chord
+from musiclib.harmony.realization import chord_score
 from musiclib.harmony.slices import transposed
 from musiclib.harmony.storage import load_embedding
 from musiclib.harmony.successors import count_successors, next_chords
-from musiclib.harmony.voicing import chord_score
 
 
 def test_what_comes_next_is_not_what_is_near():

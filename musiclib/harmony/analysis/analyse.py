@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from musiclib.errors import MusiclibError
+from musiclib.files import StrPath
 from musiclib.harmony.analysis.decoding import decode
 from musiclib.harmony.analysis.features import BeatFeatures
 from musiclib.harmony.analysis.network import logits_by_window, shipped_weights
-from musiclib.harmony.arguments import MODES, ScoreLike, as_score
+from musiclib.harmony.names import MODES
 from musiclib.harmony.numerals import QUALITIES, TonalChord, chord_in_key
 from musiclib.harmony.slices import SILENCE, beat_edges_quarters, beat_slices
+from musiclib.score.io.read import read_score
 from musiclib.score.model import EPSILON_QUARTERS, Ints, Score
 from musiclib.score.notes import UNSPELLED
 from musiclib.score.theory import Key
@@ -115,7 +117,7 @@ class HarmonicAnalysis:
         return {"beats": [beat.as_dict() for beat in self.beats]}
 
 
-def analyse_harmony(score: ScoreLike) -> HarmonicAnalysis:
+def analyse_harmony(score: Score | StrPath) -> HarmonicAnalysis:
     """Find the local key, the chord without its passing notes, and its Roman numeral, by beat.
 
     Parameters
@@ -136,7 +138,7 @@ def analyse_harmony(score: ScoreLike) -> HarmonicAnalysis:
        1  F# minor:  i [F#m]  iv6 [Bm/D]
        2  V7 [C#7]  i [F#m]
     """
-    score = as_score(score)
+    score = read_score(score)
     if not len(score):
         raise MusiclibError("There are no notes to analyse.")
     classes = decode(logits_by_window(BeatFeatures(score), shipped_weights()), score)

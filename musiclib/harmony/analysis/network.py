@@ -90,11 +90,6 @@ def forward(
 def logits_by_window(inputs: Inputs, weights: Weights) -> Iterator[NDArray[np.float32]]:
     """Run the network over a piece in windows, so that its memory stays bounded.
 
-    Parameters
-    ----------
-    inputs : Inputs
-    weights : mapping of str to ndarray
-
     Yields
     ------
     ndarray, shape (beats, 12, OUTPUT_COUNT)

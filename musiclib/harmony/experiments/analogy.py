@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from musiclib.harmony.arguments import MODES
 from musiclib.harmony.embedding import Embedding, Neighbour, Vectors, unit
-from musiclib.harmony.names import FIFTHS, triad
+from musiclib.harmony.names import FIFTHS, TRIADS, triad
 from musiclib.harmony.slices import transposed
 from musiclib.harmony.storage import EmbeddingLike, load_embedding
 from musiclib.score.model import Floats
@@ -18,7 +17,6 @@ PROGRESSIONS = {
     "I→vi": (triad(0, "major"), triad(9, "minor")),
     "i→v": (triad(0, "minor"), triad(7, "minor")),
 }
-TRIADS = np.concatenate([triad(FIFTHS, mode) for mode in MODES])
 
 _TIE = 1e-5  # similarities closer than this are equal, up to rounding
 
@@ -152,10 +150,6 @@ def analogy_accuracy(embedding: Embedding) -> AnalogyAccuracy:
 
     Rotations are fitted on slices that are not triads. A question whose answer is one of its own
     chords is not asked, and one about a triad that has no vector counts as wrong.
-
-    Parameters
-    ----------
-    embedding : Embedding
 
     Returns
     -------

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from musiclib.harmony.arguments import check_mode
-from musiclib.harmony.names import triad
+from musiclib.harmony.names import check_mode, triad
 from musiclib.harmony.storage import EmbeddingLike, load_embedding
 from musiclib.score.model import Floats, Ints
 from musiclib.score.theory import Key, Mode, spell
@@ -101,10 +100,6 @@ def numeral_triads(tonic: int) -> Ints:
 
 def numeral_names(key: Key) -> list[str]:
     """Name the triad that each of ``NUMERALS`` stands for, spelled as its numeral says.
-
-    Parameters
-    ----------
-    key : Key
 
     Returns
     -------

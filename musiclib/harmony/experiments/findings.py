@@ -133,10 +133,6 @@ def angle_finding(subject: Experiments, progression: str) -> str:
 def analogy_finding(subject: Experiments) -> str:
     """Say whether transposition is a translation of the vectors or a rotation of them.
 
-    Parameters
-    ----------
-    subject : Experiments
-
     Returns
     -------
     str

@@ -6,9 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from musiclib.harmony.arguments import check_mode
 from musiclib.harmony.embedding import Embedding, unit
-from musiclib.harmony.names import FIFTHS
+from musiclib.harmony.names import FIFTHS, check_mode
 from musiclib.harmony.slices import transposed
 from musiclib.harmony.storage import EmbeddingLike, load_embedding, shipped_file
 from musiclib.score.model import Floats, Ints

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.arguments import ScoreLike, as_score
+from musiclib.files import StrPath
 from musiclib.harmony.embedding import Embedding
+from musiclib.harmony.realization import revoiced
 from musiclib.harmony.slices import HOLDS, SIZES, SLICE_COUNT, beat_slices, slice_of, transposed
 from musiclib.harmony.storage import EmbeddingLike, load_embedding
-from musiclib.harmony.voicing import revoiced
+from musiclib.score.io.read import read_score
 from musiclib.score.model import Ints, Score
 from musiclib.score.theory import Key
 
@@ -50,7 +51,10 @@ class Replacement:
 
 
 def replace_slices(
-    score: ScoreLike, embedding: EmbeddingLike = "ours", *, neighbours: int = DEFAULT_NEIGHBOURS
+    score: Score | StrPath,
+    embedding: EmbeddingLike = "ours",
+    *,
+    neighbours: int = DEFAULT_NEIGHBOURS,
 ) -> Replacement:
     """Swap each slice of a piece for a near one, voiced close to the original notes.
 
@@ -74,7 +78,7 @@ def replace_slices(
     >>> replace_slices(triad, "overlap", neighbours=1).score.pitch.tolist()
     [58, 60, 64, 67]
     """
-    score = as_score(score)
+    score = read_score(score)
     before = beat_slices(score)
     (after,) = substitutes(load_embedding(embedding), before, [neighbours])
     shares = (share_in_key(slices, score.key) for slices in (before, after))
@@ -108,12 +112,6 @@ def shares_in_key(
     score: Score, embedding: Embedding, neighbour_counts: Sequence[int]
 ) -> list[float]:
     """Measure how much of a piece stays in its key when its slices are replaced.
-
-    Parameters
-    ----------
-    score : Score
-    embedding : Embedding
-    neighbour_counts : sequence of int
 
     Returns
     -------

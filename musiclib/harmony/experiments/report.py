@@ -5,14 +5,16 @@ import textwrap
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from musiclib.harmony.arguments import MODES, ScoreLike, as_score
+from musiclib.files import StrPath
 from musiclib.harmony.experiments import findings
 from musiclib.harmony.experiments.analogy import PROGRESSIONS, angles_by_steps
 from musiclib.harmony.experiments.replace import DEFAULT_NEIGHBOURS, share_in_key, shares_in_key
 from musiclib.harmony.experiments.suite import Experiments, shipped_experiments, with_controls
+from musiclib.harmony.names import MODES
 from musiclib.harmony.settings import PAPER_CITATION
 from musiclib.harmony.slices import beat_slices
 from musiclib.harmony.storage import LABELS, EmbeddingLike, load_embedding
+from musiclib.score.io.read import read_score
 from musiclib.score.model import Score
 
 _LINE_WIDTH = 100
@@ -71,7 +73,9 @@ class Report:
         return "\n\n".join([source, table, *notes])
 
 
-def harmony_report(embedding: EmbeddingLike = "ours", *, piece: ScoreLike | None = None) -> Report:
+def harmony_report(
+    embedding: EmbeddingLike = "ours", *, piece: Score | StrPath | None = None
+) -> Report:
     """Run every experiment on an embedding, beside those that ship and the controls.
 
     Parameters
@@ -94,7 +98,7 @@ def harmony_report(embedding: EmbeddingLike = "ours", *, piece: ScoreLike | None
         subject = shipped_experiments(embedding)
     else:
         subject = Experiments(load_embedding(embedding))
-    piece = None if piece is None else as_score(piece)
+    piece = None if piece is None else read_score(piece)
     compared = [subject, *map(shipped_experiments, LABELS)]
     sentences = [
         *(findings.chord_finding(subject, mode) for mode in MODES),

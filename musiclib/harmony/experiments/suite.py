@@ -5,7 +5,6 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from musiclib.harmony.arguments import MODES
 from musiclib.harmony.embedding import Embedding
 from musiclib.harmony.experiments.analogy import (
     PROGRESSIONS,
@@ -15,6 +14,7 @@ from musiclib.harmony.experiments.analogy import (
 )
 from musiclib.harmony.experiments.chords import ChordDistances, chord_distances
 from musiclib.harmony.experiments.keys import KeyDistances, key_distances, preludes
+from musiclib.harmony.names import MODES
 from musiclib.harmony.storage import CONTROLS, LABELS, load_embedding
 from musiclib.score.model import Floats
 from musiclib.score.theory import Mode
@@ -71,10 +71,6 @@ def shipped_experiments(name: str) -> Experiments:
 
 def with_controls(subject: Experiments) -> list[Experiments]:
     """List an embedding with the controls that it is compared with.
-
-    Parameters
-    ----------
-    subject : Experiments
 
     Returns
     -------

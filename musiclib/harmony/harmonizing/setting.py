@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from musiclib.errors import MusiclibError
-from musiclib.harmony.arguments import ScoreLike
+from musiclib.files import StrPath
 from musiclib.harmony.harmonizing.chords import Chord, parse_pin
 from musiclib.harmony.harmonizing.model import shipped_model
 from musiclib.harmony.harmonizing.progression import Progression
@@ -74,7 +74,7 @@ class Harmonization:
 
 
 def harmonize(
-    tune: ScoreLike,
+    tune: Score | StrPath,
     *,
     seed: int = 1,
     pins: Mapping[float, str] | None = None,

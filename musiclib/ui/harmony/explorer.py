@@ -7,9 +7,7 @@ import numpy as np
 import streamlit as st
 
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.experiments.analogy import TRIADS
-from musiclib.harmony.experiments.suite import Experiments
-from musiclib.harmony.names import chord, exact_chords
+from musiclib.harmony.names import TRIADS, chord, exact_chords
 from musiclib.harmony.slices import SILENCE, SLICE_COUNT, slice_of
 from musiclib.harmony.successors import next_chords
 from musiclib.score.model import Ints
@@ -17,12 +15,12 @@ from musiclib.score.theory import PITCH_CLASS_NAMES, Key
 from musiclib.ui import widgets
 from musiclib.ui.charts import chart
 from musiclib.ui.components.component import new_event, show_component
-from musiclib.ui.components.player import player
+from musiclib.ui.harmony.figures import MAP_SHAPES, map_figure
+from musiclib.ui.harmony.layout import SOURCE, describe_vectors, require_vectors
 from musiclib.ui.harmony.link import MAP_CONTENTS, HarmonyLink
-from musiclib.ui.harmony.map_figure import map_figure
 from musiclib.ui.harmony.progression import (
-    chords_mp3,
     continue_with,
+    play_chords,
     show_progression,
     spelling_key,
 )
@@ -31,33 +29,31 @@ from musiclib.ui.page import problems
 _SUCCESSORS, _NEIGHBOURS = 5, 4
 
 
-def show_map(subject: Experiments, link: HarmonyLink) -> None:
+def show_map(link: HarmonyLink) -> None:
     """The map beside the chosen chord."""
+    subject = require_vectors(link)
     match new_event("map-clicks"):
         case {"slice": int(slice_)} if 0 < slice_ < SLICE_COUNT:
             link.choose_chord(slice_)
     chosen = slice_of(map(PITCH_CLASS_NAMES.index, link.notes.value))
-    picture, panel = st.columns([3, 2], gap="large")
+    picture, panel = st.columns([3, 2], gap="small")
     with panel:
         with problems(), st.container():
             _show_chord(subject.embedding, chosen, link)
-        widgets.pills(link.notes, "Or pick notes", wrap=True)
+        widgets.pills(link.notes, "Click the map, or pick notes", wrap=True)
     with picture:
-        _show_points(subject.embedding, chosen, link)
-
-
-def _show_points(embedding: Embedding, chosen: int, link: HarmonyLink) -> None:
-    slices = _points(embedding, link.show.value, chosen)
-    chart(map_figure(embedding, slices, chosen, by_root=link.by_root.value), key="map")
-    with st.container(key="unseen-map-clicks"):
-        show_component("map_clicks", {"chosen": chosen}, key="map-clicks")
-    with st.container(horizontal=True):
+        slices = _points(subject.embedding, link.show.value, chosen)
+        chart(map_figure(subject.embedding, slices, chosen), key="map")
+        with st.container(key="unseen-map-clicks"):
+            show_component("map_clicks", {"chosen": chosen}, key="map-clicks")
+    with st.container(horizontal=True, vertical_alignment="center"):
         widgets.segmented_control(link.show, "Show", label_visibility="collapsed")
-        widgets.segmented_control(link.by_root, "Colour by", label_visibility="collapsed")
+        describe_vectors(link, subject)
     st.caption(
-        "The flat view in which the triads differ most. The grey line joins the major triads by "
-        "fifths (C, G, D…): where it makes a ring, the vectors have found the circle of fifths. "
-        "C+D is C major with a D added, and brackets list notes that make no chord."
+        f"A slice is the notes that sound in one beat: {MAP_SHAPES}. C+D is C major with a D "
+        "added, and brackets list notes that make no chord. The map is the plane in which the "
+        "triads differ most. Its grey line joins the major triads by fifths: where it makes a "
+        f"ring, the vectors have found the circle of fifths. {SOURCE}"
     )
 
 
@@ -74,10 +70,10 @@ def _show_chord(embedding: Embedding, chosen: int, link: HarmonyLink) -> None:
     key = spelling_key(link, chosen)
     named = chord(chosen, key)
     st.subheader(f"{named.name} :gray[:small[holds {named.notes}]]", anchor=False)
-    player(chords_mp3(chosen), key="chord", autoplay=link.is_chord_new)
+    play_chords([chosen], key="chord", autoplay=link.is_chord_new)
     link.is_chord_new = False
     _offer(
-        "**Comes next** in the training music. Choose one to build a progression.",
+        "**Comes next** in real music. Choose one to build a progression.",
         {each.slice: f"{each.probability:.0%}" for each in next_chords(chosen, count=_SUCCESSORS)},
         partial(continue_with, link, chosen),
         key,
@@ -85,7 +81,7 @@ def _show_chord(embedding: Embedding, chosen: int, link: HarmonyLink) -> None:
     )
     neighbours = embedding.neighbours(chosen, count=_NEIGHBOURS)
     _offer(
-        "**Nearest** by cosine distance: what could stand in for it, not what follows it.",
+        "**Nearest** by cosine distance: what could stand in for it.",
         {each.slice: f"{each.distance:.2f}" for each in neighbours},
         link.choose_chord,
         key,

@@ -3,11 +3,11 @@
 import colorsys
 import json
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import streamlit as st
 
-from musiclib.evidence import read_results
 from musiclib.files import safe_stem
 from musiclib.harmony.analysis.analyse import Beat, HarmonicAnalysis, analyse_harmony
 from musiclib.harmony.engraving import chord_labels, engrave_labelled
@@ -16,9 +16,8 @@ from musiclib.harmony.slices import HOLDS, beat_edges_quarters, beat_slices
 from musiclib.limits import PAGE_LIMITS
 from musiclib.score.model import Score
 from musiclib.score.theory import Key, spell
-from musiclib.ui import widgets
 from musiclib.ui.components.player import BACKGROUND, Mark, Picture, player
-from musiclib.ui.evidence import show_figure
+from musiclib.ui.harmony.layout import controls_and_result, download_menu
 from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.music import playable_opening, score_mp3, show_on_paper
 from musiclib.ui.page import on_phone, problems, remember
@@ -27,11 +26,14 @@ from musiclib.ui.pieces import choose_piece, piece_score, say_if_private
 _MOST_BEATS = 20_000
 _PAGE_BARS = 16
 _ROOT_COLOUR, _CHORD_COLOUR, _PASSING_COLOUR = (255, 255, 255), (110, 170, 250), (80, 86, 102)
+_OPENING_CHORDS = 8
 
 
 def show_analysis(link: HarmonyLink) -> None:
     """The chosen piece's keys and chords."""
-    chosen = choose_piece()
+    controls, result = controls_and_result()
+    with controls:
+        chosen = choose_piece()
     whole = piece_score(chosen)
     beats = whole.beat_starts_quarters()
     piece = whole.until(beats[_MOST_BEATS]) if len(beats) > _MOST_BEATS else whole
@@ -39,15 +41,18 @@ def show_analysis(link: HarmonyLink) -> None:
     analysis = remember("harmonic-analysis", whole, lambda: analyse_harmony(piece))
     shown = replace(analysis, beats=analysis.beats[: len(played.beat_starts_quarters())])
     sound = score_mp3(played, slot="follow")
-    player(sound, key="follow", picture=_picture(played, shown), selected=link.beat)
-
-    beat = shown.beats[link.beat.value - 1] if link.beat.value else None
-    st.markdown(
-        _description(beat)
-        if beat
-        else "White is each chord's root, blue its other notes, and grey a passing note. Click a "
-        "beat to name it and turn to its bars."
-    )
+    with result:
+        player(sound, key="follow", picture=_picture(played, shown), selected=link.beat)
+        beat = shown.beats[link.beat.value - 1] if link.beat.value else None
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(_description(beat) if beat else _opening(shown), width="stretch")
+            stem = safe_stem(whole.title, "music")
+            download_menu(
+                {
+                    "Chords, bar by bar": (f"{stem}.txt", analysis.__str__),
+                    "Every beat, as JSON": (f"{stem}.json", lambda: json.dumps(analysis.as_dict())),
+                }
+            )
     first_sounding = next(each for each in analysis.beats if each.chord)
     with problems():
         _show_notation(whole, analysis, (beat or first_sounding).bar)
@@ -55,10 +60,20 @@ def show_analysis(link: HarmonyLink) -> None:
         held = "all of it" if piece is whole else f"its first {_MOST_BEATS:,} beats"
         st.caption(f"This long piece is shown and played only in part. The files hold {held}.")
     say_if_private([chosen])
-    _offer_files(analysis, safe_stem(whole.title, "music"))
-    with widgets.expander(link.inputs, "Does word2vec help to find chords and keys?"):
-        if link.inputs.value:
-            _show_experiment()
+    st.caption(
+        "A small network names these chords and keys from the notes, the bass and the timing. "
+        "Given word2vec's vectors instead, it does no better than with plain pitch classes. "
+        "[How often is it right?](evidence?topic=Harmony)"
+    )
+
+
+def _opening(analysis: HarmonicAnalysis) -> str:
+    key, beats = next(groupby(analysis.changes()[:_OPENING_CHORDS], lambda beat: beat.key))
+    numerals = " – ".join(printed(beat.chord.numeral) for beat in beats if beat.chord)
+    return (
+        f"It opens **{numerals}** in **{printed(str(key))}**. "
+        ":gray[Click a beat to name it. Roots are white, and passing notes grey.]"
+    )
 
 
 def _description(beat: Beat) -> str:
@@ -115,27 +130,3 @@ def _show_notation(piece: Score, analysis: HarmonicAnalysis, bar: int) -> None:
 
     svg = remember("numerals", (piece, page, width), draw)
     show_on_paper(svg, "Sheet music with numerals")
-
-
-def _offer_files(analysis: HarmonicAnalysis, stem: str) -> None:
-    files = {
-        "Chords, bar by bar": (analysis.__str__, ".txt"),
-        "Every beat, as JSON": (lambda: json.dumps(analysis.as_dict()), ".json"),
-    }
-    with st.container(horizontal=True, gap="xsmall"):
-        for label, (write, suffix) in files.items():
-            icon = ":material/download:"
-            st.download_button(label, write, stem + suffix, on_click="ignore", icon=icon)
-
-
-def _show_experiment() -> None:
-    st.markdown(
-        "**No.** A small network reads the beats in order and names these chords and keys. Given "
-        "word2vec's vectors, it does no better than with plain pitch classes, whether it learns "
-        "from many labelled pieces or few. What helps is the bass and the timing, which a slice "
-        "has lost, and the home key."
-    )
-    benchmarks = (each for each in read_results() if each.name == "analysis")
-    figures = (figure for each in benchmarks for figure in each.figures)
-    for index, figure in enumerate(each for each in figures if "word2vec" in each.title):
-        show_figure(figure, key=f"inputs-{index}")

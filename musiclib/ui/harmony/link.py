@@ -1,23 +1,18 @@
-"""The Harmony page's settings, and the choice of the vectors that it shows."""
+"""The Harmony page's settings."""
 
 from dataclasses import dataclass
 
-import streamlit as st
-
 from musiclib.errors import MusiclibError
-from musiclib.harmony.arguments import MODES
 from musiclib.harmony.comparison import shipped_profiles
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.experiments.analogy import PROGRESSIONS, TRIADS
+from musiclib.harmony.experiments.analogy import PROGRESSIONS
 from musiclib.harmony.experiments.keys import circle
 from musiclib.harmony.experiments.replace import DEFAULT_NEIGHBOURS
 from musiclib.harmony.experiments.suite import Experiments, shipped_experiments
-from musiclib.harmony.names import chord_name, parse_chord
+from musiclib.harmony.names import MODES, TRIADS, chord_name, parse_chord
 from musiclib.harmony.settings import OURS, RANGES, EmbeddingSettings
 from musiclib.harmony.slices import pitch_classes
 from musiclib.score.theory import PITCH_CLASS_NAMES
-from musiclib.ui import widgets
-from musiclib.ui.page import say_missing, say_private
 from musiclib.ui.state.parameters import Choice, Choices, Flag, Link, Number, Parameter
 from musiclib.ui.state.pieces import Selection
 from musiclib.ui.state.visitor import Visitor
@@ -27,8 +22,8 @@ MOST_CHORDS = 16  # in a progression
 CHOSEN_PIECES = "Pieces that I choose"
 MAP_CONTENTS = ("Triads", "Chords", "500 slices")
 
-_OWN = "own"
-_VECTORS = {"ours": "Ours", "paper": "Paper’s settings", _OWN: "Yours"}
+OWN_VECTORS = "own"
+_VECTORS = {"ours": "Ours", "paper": "Paper’s settings", OWN_VECTORS: "Yours"}
 
 
 class Progression(Parameter[tuple[int, ...]]):
@@ -70,22 +65,22 @@ class HarmonyLink(Link):
         self.notes.on_edit = self._play_chord
         self.is_chord_new = False
         self.show = Choice("show", MAP_CONTENTS, "Chords")
-        self.by_root = Choice("colour", {True: "Colour by root", False: "By quality"})
         self.chords = Progression("chords", ())
 
         self.first = _compared_set("first", "Bach chorales", visitor)
         self.second = _compared_set("second", "Chopin mazurkas", visitor)
         self.mode = Choice("mode", {mode: f"{mode.capitalize()} keys" for mode in MODES})
+        self.distances = Flag("distances", False)
 
         self.tonic = Choice("tonic", [key for mode in MODES for key in circle(mode)])
         triads = list(map(chord_name, TRIADS))
         self.a, self.b, self.c = (Choice(name, triads, triads[i]) for i, name in enumerate("abc"))
         self.progression = Choice("progression", list(PROGRESSIONS), "I→V")
+        self.angles = Flag("angles", False)
 
         self.piece = visitor.piece
         self.neighbours = Number("neighbours", DEFAULT_NEIGHBOURS, 1, 30)
         self.beat: Number[int | None] = Number("beat", None, 1, 100_000)
-        self.inputs = Flag("inputs", False)
 
         training = visitor.training
         self.music, self.own, self.library = training.music, training.own, training.library
@@ -99,6 +94,11 @@ class HarmonyLink(Link):
     def parameters(self) -> list[Parameter]:
         sides = self.first.music, self.first.pieces, self.second.music, self.second.pieces
         return [*super().parameters(), *sides]
+
+    def subject(self) -> Experiments | None:
+        """The vectors on show; or None, if the link names another visitor's own."""
+        name = self.vectors.value
+        return self.visitor.vectors if name == OWN_VECTORS else shipped_experiments(name)
 
     def choose_chord(self, slice_: int) -> None:
         """Show this slice on the map, and play it."""
@@ -120,7 +120,7 @@ class HarmonyLink(Link):
     def adopt(self, embedding: Embedding) -> Experiments:
         """Keep an embedding as the visitor's own, and show it."""
         self.visitor.vectors = Experiments(embedding)
-        self.vectors.set(_OWN)
+        self.vectors.set(OWN_VECTORS)
         return self.visitor.vectors
 
     def give_up(self, loaded: list[Experiments]) -> None:
@@ -128,21 +128,3 @@ class HarmonyLink(Link):
         if self.visitor.vectors in loaded:
             self.visitor.vectors = None
             self.vectors.set(self.vectors.default)
-
-
-def choose_vectors(link: HarmonyLink) -> Experiments | None:
-    """A switch between ours, the paper's settings and the visitor's own, if those are here."""
-    is_own, own = link.vectors.value == _OWN, link.visitor.vectors
-    subject = own if is_own else shipped_experiments(link.vectors.value)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        hidden = () if own or is_own else (_OWN,)
-        widgets.segmented_control(
-            link.vectors, "Vectors", hidden=hidden, label_visibility="collapsed"
-        )
-        if not subject:
-            say_missing("a visitor's own set of vectors", "Train or load some, or choose Ours.")
-            return None
-        st.caption(str(subject.embedding))
-        if is_own:
-            say_private("your vectors; the Train tab saves them as a file")
-    return subject

@@ -1,21 +1,29 @@
 """The progression that a visitor builds on the map, and the sound of chords."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import streamlit as st
 
 from musiclib.convert import file_bytes
 from musiclib.harmony.names import chord_name, implied_key
-from musiclib.harmony.voicing import chord_score
+from musiclib.harmony.realization import chord_score
 from musiclib.score.theory import Key
 from musiclib.ui.components.player import player
 from musiclib.ui.harmony.link import MOST_CHORDS, HarmonyLink
+from musiclib.ui.server import sounds
+from musiclib.ui.state.visitor import visitor
 
 
-@lru_cache(maxsize=256)
-def chords_mp3(*slices: int) -> bytes:
-    """These chords, one after another."""
-    return file_bytes(chord_score(list(slices)), ".mp3")
+def play_chords(slices: Sequence[int], *, key: str, autoplay: bool = False) -> None:
+    """A player of these chords, one after another."""
+    sound = visitor().sounds[key] = _sound(*slices)
+    player(sound.url, key=key, autoplay=autoplay)
+
+
+@lru_cache(maxsize=128)  # so that a class makes each common chord's sound once
+def _sound(*slices: int) -> sounds.Sound:
+    return sounds.offer(f"chords {slices}", lambda: file_bytes(chord_score(slices), ".mp3"))
 
 
 def spelling_key(link: HarmonyLink, chosen: int) -> Key | None:
@@ -40,7 +48,7 @@ def show_progression(link: HarmonyLink, chosen: int) -> None:
         with st.container(border=True, gap="xsmall", key="progression"):
             key = implied_key(chords[0])
             st.markdown(" → ".join(f"**{chord_name(each, key)}**" for each in chords))
-            player(chords_mp3(*chords), key="progression")
+            play_chords(chords, key="progression")
             with st.container(horizontal=True, gap="small"):
                 longer = (*chords, chosen)[-MOST_CHORDS:]
                 edits = (

@@ -6,13 +6,14 @@ import streamlit as st
 
 from musiclib.errors import MusiclibError
 from musiclib.harmony.experiments.findings import replacement_finding
-from musiclib.harmony.experiments.replace import replace_slices, shares_in_key
-from musiclib.harmony.experiments.suite import Experiments, with_controls
+from musiclib.harmony.experiments.replace import Replacement, replace_slices, shares_in_key
+from musiclib.harmony.experiments.suite import with_controls
+from musiclib.harmony.slices import SILENCE
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.charts import chart
-from musiclib.ui.harmony.experiments import CONTROLS_NOTE
 from musiclib.ui.harmony.figures import in_key_figure
+from musiclib.ui.harmony.layout import controls_and_result, end_experiment, require_vectors
 from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.music import downloads, score_player
 from musiclib.ui.page import remember
@@ -22,20 +23,17 @@ _MOST_BEATS = 20_000
 _PLAYED_S = 30
 
 
-def show_replacement(subject: Experiments, link: HarmonyLink) -> None:
+def show_replacement(link: HarmonyLink) -> None:
     """Both versions to hear, how much stays in key, and the new one to download."""
-    chosen = choose_piece()
+    subject = require_vectors(link)
+    controls, players = controls_and_result()
+    with controls:
+        chosen = choose_piece()
     piece = piece_score(chosen)
     if len(piece.beat_starts_quarters()) > _MOST_BEATS:
         raise MusiclibError(
             f"This page replaces up to {_MOST_BEATS:,} beats; use musiclib harmony replace."
         )
-    widgets.slider(
-        link.neighbours,
-        "Neighbours considered",
-        help="Every beat is swapped for one of this many nearest slices: the one whose notes the "
-        "others share most, which tends to hold the key.",
-    )
     count = link.neighbours.value
     result = remember(
         "replaced",
@@ -43,19 +41,9 @@ def show_replacement(subject: Experiments, link: HarmonyLink) -> None:
         lambda: replace_slices(piece, subject.embedding, neighbours=count),
         notes=len(piece),
     )
-    versions = {"Before": piece, "After": result.score}
-    for column, (label, score) in zip(st.columns(2), versions.items(), strict=True):
-        with column:
-            st.markdown(f"**{label}**")
-            score_player(_opening(score), key=label.lower(), polyphonic=True)
-    changed = (result.after != result.before).sum()
-    st.caption(
-        f"{changed:,} of the {len(result.before):,} beats have a new slice. The players hold up to "
-        f"{_PLAYED_S} seconds; the downloads hold the whole new piece."
-    )
+    with players:
+        _show_versions(piece, result, link)
     say_if_private([chosen])
-    replaced = replace(result.score, title=f"{piece.title} replaced")
-    downloads(replaced, "the whole new piece", polyphonic=True)
 
     counts = range(1, int(link.neighbours.high) + 1)
     shares = remember(
@@ -65,10 +53,30 @@ def show_replacement(subject: Experiments, link: HarmonyLink) -> None:
             run.label: shares_in_key(piece, run.embedding, counts) for run in with_controls(subject)
         },
     )
-    chart(in_key_figure(shares, result.in_key_before, count), key="in-key")
+    chart(in_key_figure(shares, result.in_key_before), key="in-key")
     after = [each[count - 1] for each in shares.values()]
     st.markdown(replacement_finding(piece.key, count, result.in_key_before, after))
-    st.caption(CONTROLS_NOTE)
+    end_experiment(link, subject)
+
+
+def _show_versions(piece: Score, result: Replacement, link: HarmonyLink) -> None:
+    kept = ((result.after == result.before) & (result.before != SILENCE)).sum()
+    after = "**After**" + f" :gray[(beats with no vector stay: {kept:,})]" * bool(kept)
+    versions = {"before": ("**Before**", piece), "after": (after, result.score)}
+    for column, (key, (title, score)) in zip(st.columns(2), versions.items(), strict=True):
+        with column, st.container(gap="xsmall"):
+            st.markdown(title)
+            score_player(_opening(score), key=key, polyphonic=True, height_px=170)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        widgets.slider(
+            link.neighbours,
+            "Neighbours considered",
+            help="Every beat is swapped for one of this many nearest slices: the one whose notes "
+            "the others share most, which tends to hold the key.",
+        )
+        replaced = replace(result.score, title=f"{piece.title} replaced")
+        holding = f"the whole new piece, of which the player has up to {_PLAYED_S} seconds"
+        downloads(replaced, holding, polyphonic=True)
 
 
 def _opening(score: Score) -> Score:

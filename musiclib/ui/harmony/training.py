@@ -1,5 +1,6 @@
 """The Train tab: make an embedding, load a saved one, and save or export the one on show."""
 
+import math
 from functools import partial
 
 import streamlit as st
@@ -7,13 +8,21 @@ import streamlit as st
 from musiclib.errors import MusiclibError
 from musiclib.harmony import export
 from musiclib.harmony.embedding import Embedding
-from musiclib.harmony.experiments.findings import chord_finding, key_finding
 from musiclib.harmony.experiments.suite import Experiments
+from musiclib.harmony.names import TRIADS
 from musiclib.harmony.storage import embedding_bytes, parse_embedding
 from musiclib.harmony.train import require_gensim, train_embedding
 from musiclib.progress import Progress
 from musiclib.score.model import Score
 from musiclib.ui import widgets
+from musiclib.ui.charts import chart
+from musiclib.ui.harmony.figures import map_figure
+from musiclib.ui.harmony.layout import (
+    describe_vectors,
+    download_menu,
+    say_vectors_missing,
+    vectors_switch,
+)
 from musiclib.ui.harmony.link import HarmonyLink
 from musiclib.ui.page import problems
 from musiclib.ui.pieces import say_if_private
@@ -32,9 +41,15 @@ _FILES = {
 }
 
 
-def show_training(subject: Experiments | None, link: HarmonyLink) -> None:
-    """Training on the left; on the right, how the vectors on show do, and their files."""
-    making, keeping = st.columns(2, gap="large")
+def show_training(link: HarmonyLink) -> None:
+    """The vectors on show, with their map and their files, beside the settings for new ones."""
+    showing, making = st.columns(2, gap="medium")
+    with showing:
+        if subject := link.subject():
+            _show_vectors(subject, link)
+        else:
+            say_vectors_missing()
+            vectors_switch(link)
     with making, problems():
         music = choose_training_set()
         _choose_settings(link)
@@ -43,11 +58,10 @@ def show_training(subject: Experiments | None, link: HarmonyLink) -> None:
         icon = ":material/play_arrow:"
         if widgets.pressed("Train", type="primary", icon=icon, disabled=not is_ready) and is_ready:
             _start_training(music, link)
+        if subject and subject is link.visitor.vectors:
+            st.caption("Your vectors are on show, here and in the map and the experiments.")
         say_if_private(music.pieces)
-    with keeping:
-        with st.container():
-            if subject:
-                _show_files(subject)
+    with making:
         uploader(
             "Load a Musiclib file (.npz)",
             key="embedding-upload",
@@ -92,12 +106,15 @@ def _start_training(music: TrainingSet, link: HarmonyLink) -> None:
     visitor().jobs.add(Job(_TRAINING, train, link.adopt))
 
 
-def _show_files(subject: Experiments) -> None:
-    st.subheader(f"On show: {subject.label.lower()}", anchor=False)
-    st.markdown(chord_finding(subject, "major"))
-    st.markdown(key_finding(subject, "major"))
-    st.caption("The map and the experiments use these vectors. Save them, or take them elsewhere.")
-    with st.container(horizontal=True, gap="xsmall"):
-        for label, (write, name) in _FILES.items():
-            content = partial(write, subject.embedding)
-            st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
+def _show_vectors(subject: Experiments, link: HarmonyLink) -> None:
+    embedding = subject.embedding
+    chart(map_figure(embedding, TRIADS[embedding.knows(TRIADS)], height=320), key="trained")
+    correlation = subject.keys["major"].correlation
+    st.markdown(
+        f"**{subject.label}** · chord test: {subject.chords['major'].outcome}"
+        + f" · circle of fifths: correlation {correlation:.3f}" * (not math.isnan(correlation))
+    )
+    describe_vectors(link, subject)
+    download_menu(
+        {label: (name, partial(write, embedding)) for label, (write, name) in _FILES.items()}
+    )

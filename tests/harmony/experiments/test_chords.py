@@ -2,9 +2,8 @@ import pytest
 from scipy.spatial.distance import cosine
 
 from musiclib import MusiclibError
-from musiclib.harmony.arguments import MODES
 from musiclib.harmony.experiments.chords import NUMERALS, chord_distances
-from musiclib.harmony.names import parse_chord
+from musiclib.harmony.names import MODES, parse_chord
 from musiclib.harmony.storage import load_embedding
 
 ours = load_embedding("ours")

@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.distance import cosine
 from scipy.stats import spearmanr
 
-from musiclib.harmony.arguments import MODES
 from musiclib.harmony.experiments.keys import key_distances, preludes
+from musiclib.harmony.names import MODES
 from musiclib.harmony.slices import transposed
 from musiclib.harmony.storage import load_embedding
 from training.harmony import prelude_slices

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from musiclib import Meter, Score
 from musiclib.harmony.names import chord, parse_chord
+from musiclib.harmony.realization import chord_score, revoiced
 from musiclib.harmony.slices import beat_slices
-from musiclib.harmony.voicing import chord_score, revoiced
 
 twelfths = st.integers(0, 150).map(lambda count: Fraction(count, 12))
 notes = st.lists(
