@@ -9,7 +9,6 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from musiclib.harmony.analysis.features import BeatFeatures
 from musiclib.harmony.slices import HOLDS, SLICE_COUNT, beat_slices, transposed
 from musiclib.harmony.storage import load_embedding
 from musiclib.score.model import Score
@@ -33,17 +32,6 @@ class Word2vec(PitchClasses):
 
     def window(self, start: int, stop: int) -> NDArray[np.float32]:
         return _standardized_vectors()[self._slices[start:stop]]
-
-
-class FeaturesAndWord2vec(BeatFeatures):
-    """The shipped network's features, and the vector too."""
-
-    def __init__(self, score: Score) -> None:
-        super().__init__(score)
-        self._vectors = Word2vec(score)
-
-    def window(self, start: int, stop: int) -> NDArray[np.float32]:
-        return np.dstack([super().window(start, stop), self._vectors.window(start, stop)])
 
 
 @cache
