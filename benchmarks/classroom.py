@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Barrier
 
 import click
 import numpy as np
@@ -27,6 +26,7 @@ from training.outside_data import data_folder
 
 STUDENTS, BROWSERS, MINUTES = 30, 2, 10
 
+_ARRIVING_S = 20
 _THINKING_S = (7, 13)  # from the start of one action to that of the next
 _UPLOADING_S = (60, 60)
 
@@ -85,29 +85,32 @@ def _plans(folder: Path) -> list[Plan]:
     ]
 
 
+def _attend(url: str, plan: Plan, chance: random.Random, minutes: float, record: Record) -> None:
+    time.sleep(chance.uniform(0, _ARRIVING_S))
+    with (browser_tab if plan.in_browser else websocket_tab)(url, plan.link) as tab:
+        record.errors += tab.errors()
+        end = time.monotonic() + 60 * minutes
+        due = time.monotonic() + chance.uniform(0, sum(plan.pause_s) / 2)
+        for control in plan.controls:
+            time.sleep(max(0, min(due, end) - time.monotonic()))
+            if time.monotonic() >= end:
+                return
+            due = time.monotonic() + chance.uniform(*plan.pause_s)
+            record.use(tab, plan, control)
+
+
 def teach(minutes: float) -> Record:
-    """Seat everyone, and then let them follow their plans for this long."""
+    """Let everyone arrive at a new server, and follow their plan for this long."""
     record = Record()
-
-    def attend(number: int, plan: Plan) -> None:
-        chance = random.Random(number)
-        with (browser_tab if plan.in_browser else websocket_tab)(server.url, plan.link) as tab:
-            seated.wait()
-            end = time.monotonic() + 60 * minutes
-            due = time.monotonic() + chance.uniform(0, sum(plan.pause_s) / 2)
-            for control in plan.controls:
-                time.sleep(max(0, min(due, end) - time.monotonic()))
-                if time.monotonic() >= end:
-                    return
-                due = time.monotonic() + chance.uniform(*plan.pause_s)
-                record.use(tab, plan, control)
-
     with tempfile.TemporaryDirectory() as folder, serve() as server:
         plans, process = _plans(Path(folder)), psutil.Process(server.pid)
-        seated = Barrier(len(plans), timeout=3 * PATIENCE_S)
-        process.cpu_percent()
+        process.cpu_percent()  # which starts its clock
         with ThreadPoolExecutor(len(plans)) as pool:
-            list(pool.map(attend, range(len(plans)), plans))
+            visits = [
+                pool.submit(_attend, server.url, plan, random.Random(seed), minutes, record)
+                for seed, plan in enumerate(plans)
+            ]
+        record.errors += [repr(error) for each in visits if (error := each.exception())]
         record.cpu_share, record.peak_mb = process.cpu_percent() / 100, server.peak_mb()
     return record
 

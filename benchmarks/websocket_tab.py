@@ -199,6 +199,8 @@ def websocket_tab(url: str, link: str = "") -> Iterator[WebsocketTab]:
         http.trust_env = False  # no proxy
         http.get(f"{url}/_stcore/health", timeout=PATIENCE_S)  # which sets the XSRF cookie
         stream = url.replace("http", "ws", 1) + "/_stcore/stream"
-        with connect(stream, proxy=None, max_size=None, max_queue=None) as socket:
+        with connect(
+            stream, proxy=None, open_timeout=PATIENCE_S, max_size=None, max_queue=None
+        ) as socket:
             (tab := WebsocketTab(url, socket, http)).go_to(link)
             yield tab
