@@ -109,7 +109,7 @@ def tours() -> dict[str, list[Control]]:
             Control("text", "Composer", words) for words in ("chopin", "schubert nacht", "quartet")
         ],
         "Lesson": [Control("button", "Next")] * 2,
-        "Evidence": [Control("menu", "Topic", topic) for topic in ("Harmony", "Vocals")],
+        "Evidence": [Control("tab", topic) for topic in ("Harmony", "Vocals")],
     }
 
 

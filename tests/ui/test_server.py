@@ -1,6 +1,8 @@
 """Background jobs and the memory budget."""
 
+import gc
 import threading
+import weakref
 
 import pytest
 
@@ -70,3 +72,14 @@ def test_results_are_dropped_idlest_first_before_work_is_refused(monkeypatch):
     finish(jobs)
     assert not caches[-1].results
     assert messages == [f"Reading x was stopped. {memory.MemoryFullError()}"]
+
+
+def test_a_cycle_that_outlived_one_collection_is_freed_by_the_next():
+    cache = memory.ResultCache()
+    cache.results["slot"] = (1, cache)
+    watched = weakref.ref(cache)
+    memory.return_freed_memory()
+    del cache
+    memory.return_freed_memory()
+    gc.unfreeze()
+    assert watched() is None

@@ -81,8 +81,14 @@ def make_room(need_mb: float) -> None:
 
 
 def return_freed_memory() -> None:
-    """Collect garbage, and hand what is free back to the system."""
+    """Collect garbage, and hand what is free back to the system.
+
+    What survives is left out of automatic collections until the next call. A full one would
+    otherwise stop every page for over 100 ms.
+    """
+    gc.unfreeze()
     gc.collect()
+    gc.freeze()
     if libc := _glibc():
         libc.malloc_trim(0)
 

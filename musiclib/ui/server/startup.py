@@ -36,6 +36,7 @@ def _preload_while_idle() -> None:
     for _ in _preload():
         while sessions.is_any_running():
             time.sleep(0.1)
+    memory.return_freed_memory()
 
 
 def _preload() -> Iterator[object]:
