@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 from numpy.typing import NDArray
+from streamlit.delta_generator import DeltaGenerator
 
 from musiclib.convert import SOUND_SUFFIXES, file_bytes
 from musiclib.errors import MusiclibError
@@ -117,8 +118,11 @@ def downloads(
     polyphonic: bool = False,
     instrument: str = "Piano",
     wide: bool = False,
-) -> None:
-    """A menu of files, under words on what they are ``holding``. Each is made when asked for."""
+) -> DeltaGenerator:
+    """A menu of files, under words on what they are ``holding``. Each is made when asked for.
+
+    Returns the container in the menu, for any more buttons.
+    """
     stem = safe_stem(score.title, "music")
     make = partial(
         file_bytes,
@@ -131,7 +135,7 @@ def downloads(
     menu = st.popover(
         "Download", icon=":material/download:", width="stretch" if wide else "content"
     )
-    with menu, st.container(gap="xsmall"):
+    with (files := menu.container(gap="xsmall")):
         st.caption(f"Each file holds {holding}.")
         for label, (suffix, mime) in _FILES.items():
             refusal = _refusal(score, suffix)
@@ -145,6 +149,7 @@ def downloads(
                 disabled=bool(refusal),
                 width="stretch",
             )
+    return files
 
 
 def _refusal(score: Score, suffix: str) -> str | None:
