@@ -12,6 +12,8 @@ from importlib import import_module
 from musiclib import ui
 from musiclib.convert import file_bytes
 from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS, builtin_piece, builtin_set
+from musiclib.harmony.experiments.suite import shipped_experiments
+from musiclib.harmony.storage import CONTROLS
 from musiclib.score.io.engrave import engrave
 from musiclib.score.model import Score
 from musiclib.ui.server import memory, sessions
@@ -50,3 +52,4 @@ def _preload() -> Iterator[object]:
     from musiclib.ui.score.listener import count_builtin_styles
 
     yield from count_builtin_styles()
+    yield from (shipped_experiments(name).analogies for name in ("ours", *CONTROLS))
