@@ -11,8 +11,8 @@ from musiclib.ui.state.pieces import MOST_LIBRARY_SCORES
 
 link = open_page(
     "Score library",
-    f"Search {len(catalogue()):,} public scores: songs, piano music and string quartets. Download "
-    "the ones you like, then see them as images or train a model on them.",
+    f"{len(catalogue()):,} public songs, piano pieces and string quartets, to see as images or "
+    "to train a model on.",
     LibraryLink,
 )
 words, kind = st.columns([2, 1])
@@ -46,5 +46,4 @@ with side:
     with st.container():
         if mine := downloaded_pieces():
             show_downloads(mine, link)
-    if found:
-        composers_chart(found)
+    composers_chart(found)

@@ -2,6 +2,8 @@
 
 import csv
 import gzip
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import PurePosixPath
@@ -139,6 +141,11 @@ def search_library(
             found = _index(field).search(wanted)
             scores = {at: score + found[at] for at, score in scores.items() if at in found}
     return [entries[at] for at in sorted(scores, key=lambda at: -round(scores[at], 6))]
+
+
+def commonest_composers(entries: Iterable[Entry], most: int) -> dict[str, int]:
+    """How many of these scores each composer wrote, for those who wrote most."""
+    return dict(Counter(entry.composer for entry in entries).most_common(most))
 
 
 @cache

@@ -1,13 +1,12 @@
 """The Library page's search: its settings, its list of scores to tick, and its chart."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from musiclib.corpus.catalogue import SOURCES, Entry, catalogue, search_library
+from musiclib.corpus.catalogue import SOURCES, Entry, catalogue, commonest_composers, search_library
 from musiclib.ui import widgets
 from musiclib.ui.charts import PALETTE, chart
 from musiclib.ui.library import downloaded_pieces
@@ -101,8 +100,11 @@ def show_downloads(mine: list[Piece], link: LibraryLink) -> None:
 
 
 def composers_chart(entries: Sequence[Entry]) -> None:
-    """Who wrote the scores that were found."""
-    names, counts = zip(*Counter(entry.composer for entry in entries).most_common(12), strict=True)
+    """Who wrote the scores that were found, unless one composer wrote them all."""
+    composers = commonest_composers(entries, 12)
+    if len(composers) < 2:
+        return
+    names, counts = list(composers), list(composers.values())
     bars = go.Bar(
         x=counts, y=names, text=counts, orientation="h", marker_color=PALETTE[0], hoverinfo="skip"
     )

@@ -21,6 +21,7 @@ _OTHER_KINDS = {
     "a PDF; export the score as MusicXML": rb"%PDF",
     "a Sibelius or Finale file; export it as MusicXML": rb"\x0fSIBELIUS|ENIGMA ",
     "a web page; download the score itself": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype )?html",
+    "rich text; save it again as plain text": rb"\{\\rtf",
     "a JPEG picture; song images must stay PNG": rb"\xff\xd8\xff",
     "a recording, not a score": rb"(?s)ID3|OggS|fLaC|RIFF....WAVE|....ftyp|\xff[\xf2-\xfb]",
 }
@@ -69,7 +70,8 @@ def _parse_text(content: bytes, limits: Limits) -> Iterator[Sheet | MusiclibErro
     charset = _ABC_CHARSET.search(content) if b"abc-charset" in content else None
     text = decoded(content, declared=charset[1].decode() if charset else "")
     text = re.sub(r"\r\r?\n|[\r\u2028]", "\n", text)
-    if re.search(r"^(\*\*.*\t)?\*\*kern", text, re.M):
+    text = text.replace("\ufeff", "")  # files that were joined keep their byte order marks
+    if re.search(r'^[ \t"]*(\*\*.*)?\*\*kern', text, re.M):
         return read_kern(text, limits)
     if re.search(r"^[ \t\xa0>]*K ?:", text, re.M):
         return read_abc(text, limits)

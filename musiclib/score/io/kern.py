@@ -36,14 +36,19 @@ def read_kern(text: str, limits: Limits) -> Iterator[Sheet | MusiclibError]:
     """Yield each piece in the file, or what is wrong with it."""
     piece: _Piece | None = _Piece()
     for number, line in enumerate(text.split("\n"), 1):
-        if piece and piece.is_finished and line.startswith(("**", "!!!!SEGMENT")):
+        if not (tokens := _tokens(line)):
+            continue
+        if piece and piece.is_finished and tokens[0].startswith(("**", "!!!!SEGMENT")):
             yield piece.finish()
             piece = _Piece()
         if not piece:  # the rest of a faulty piece is passed over
-            piece = _Piece() if set(line.split()) == {"*-"} else None
+            piece = _Piece() if set(tokens) == {"*-"} else None
             continue
         try:
-            piece.read_line(line.rstrip())
+            piece.read_line(tokens)
+        except MusiclibError as error:
+            yield error
+            piece = None
         except (ValueError, ArithmeticError):
             yield MusiclibError(f"Line {number} is not valid kern, or is cut short.")
             piece = None
@@ -53,6 +58,14 @@ def read_kern(text: str, limits: Limits) -> Iterator[Sheet | MusiclibError]:
         yield piece.finish()
     elif piece and piece.spines:
         yield MusiclibError("Its kern is cut short: the closing line of *- is missing.")
+
+
+def _tokens(line: str) -> list[str]:
+    """A line's fields, without padding or the quotes that a spreadsheet puts around some."""
+    tokens = list(filter(None, map(str.strip, line.split("\t"))))
+    if '"' in line:
+        return [t[1:-1].replace('""', '"') if t[0] == t[-1] == '"' else t for t in tokens]
+    return tokens
 
 
 @dataclass
@@ -82,17 +95,18 @@ class _Piece:
         self.section_starts: dict[str, int] = {}
         self.section_order: list[str] = []
 
-    def read_line(self, line: str) -> None:
-        tokens = re.split(r"\t+", line)
-        if title := re.match(r"!!! ?OTL[^:]*:(.*)", line):
-            self.sheet.title = self.sheet.title or plain_text(title[1])
-        elif not line or line.startswith("!") or self.is_finished:
+    def read_line(self, tokens: list[str]) -> None:
+        first = tokens[0]
+        if first.startswith("!"):
+            if title := re.match(r"!!! ?OTL[^:]*:(.*)", " ".join(tokens)):
+                self.sheet.title = self.sheet.title or plain_text(title[1])
+        elif self.is_finished:
             return
         elif not self.spines:
-            self.spines = [self._open(token) for token in tokens] if line.startswith("**") else []
-        elif line.startswith("="):
-            self._barline(tokens[0])
-        elif line.startswith("*"):
+            self.spines = list(map(self._open, tokens)) if first.startswith("**") else []
+        elif first.startswith("="):
+            self._barline(first)
+        elif first.startswith("*"):
             self._interpret(tokens)
         else:
             self._play(tokens)
@@ -106,6 +120,8 @@ class _Piece:
         return self.sheet
 
     def _open(self, token: str) -> _Spine:
+        if token.count("**") > 1:
+            raise MusiclibError("Its kern spines are not separated by tabs, as they must be.")
         if token != "**kern":
             self.has_markings |= token in ("**dynam", *_LYRICS)
             return _Spine(None, token)

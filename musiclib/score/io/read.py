@@ -15,6 +15,7 @@ from musiclib.limits import COMMAND_LIMITS, Limits
 from musiclib.score.io import formats
 from musiclib.score.io.objects import object_bytes
 from musiclib.score.io.sheet import Sheet
+from musiclib.score.io.text import one_line
 from musiclib.score.model import Score
 
 if TYPE_CHECKING:
@@ -162,7 +163,7 @@ class _Reading:
                 elif piece.title:
                     yield piece
                 else:
-                    yield replace(piece, title=PurePath(member or name).stem)
+                    yield replace(piece, title=one_line(PurePath(member or name).stem))
         except MusiclibError as error:
             raise cannot_read(name, error) from error
 

@@ -1,4 +1,4 @@
-"""Text in the formats that do not state their encoding: ABC, kern and MIDI."""
+"""The text of ABC, kern and MIDI files, and the titles and names in any format."""
 
 import html
 import re
@@ -24,7 +24,11 @@ def decoded(content: bytes, *, declared: str = "") -> str:
     return str(min(readings, key=lambda each: preferred.index(each.encoding), default=""))
 
 
-def plain_text(text: str) -> str:
-    """A title or a name on one line, with entities such as ``&eacute;`` as their letters."""
-    text = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
+def one_line(text: str) -> str:
+    """A title or a name with single spaces, and with the accents that macOS keeps apart joined."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def plain_text(text: str) -> str:
+    """As ``one_line``, with entities such as ``&eacute;`` as their letters."""
+    return one_line(re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text))

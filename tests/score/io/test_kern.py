@@ -2,7 +2,7 @@ import music21
 import pytest
 
 from benchmarks.oracles import music21_notes, rounded
-from musiclib import read_score
+from musiclib import MusiclibError, read_score
 from musiclib.corpus.builtin import corpus_folder
 from musiclib.score.io.read import parse_scores
 from tests.notation import letters, parse, rows
@@ -61,3 +61,28 @@ def test_a_faulty_piece_does_not_cost_the_next():
     text = b"**kern\n4c\t4d\n*-\n**kern\n4e\n*-\n"
     assert [letters(each) for each in parse_scores(text, "a", on_error=errors.append)] == ["E"]
     assert len(errors) == 1
+
+
+_DUET = [["**kern", "**kern"], ['*I"Bass', "*"], ["2C", "4c"], [".", "4d"], ["*-", "*-"]]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "{} ".format,
+        "  {}".format,
+        "{}\t".format,
+        lambda cell: '"{}"'.format(cell.replace('"', '""')),
+    ],
+    ids=["padded", "indented", "empty cells", "quoted"],
+)
+def test_kern_from_an_editor_or_a_spreadsheet(saved):
+    score = parse("\n".join("\t".join(map(saved, line)) for line in _DUET))
+    assert rows(score) == [(0, 1, 60), (0, 2, 48), (1, 1, 62)]
+    assert score.part_names == ("Spine 2", "Bass")
+
+
+@pytest.mark.parametrize("separator", ["    ", ",", ";"])
+def test_kern_that_has_lost_its_tabs_says_so(separator):
+    with pytest.raises(MusiclibError, match="not separated by tabs"):
+        parse("\n".join(map(separator.join, _DUET)))

@@ -246,3 +246,9 @@ def test_a_transposing_part_is_spelled_as_it_sounds():
     in_b_flat = "<transpose><diatonic>-1</diatonic><chromatic>-2</chromatic></transpose>"
     score = parse(musicxml([F], attributes=f"<key><fifths>0</fifths></key>{in_b_flat}"))
     assert (score.spelling.tolist(), score.key_signatures[0].sharps) == ([-3], -2)
+
+
+def test_bars_are_whole_across_the_chunks_of_a_long_file():
+    names = ["CDEFGAB"[index * index % 7] for index in range(3000)]
+    score = parse(musicxml(*[[note(name) for name in names]] * 2))
+    assert [letters(score.only_part(part)) for part in (0, 1)] == ["".join(names)] * 2

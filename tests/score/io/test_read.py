@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from musiclib import MusiclibError, read_score, read_scores
+from musiclib import MusiclibError, Score, read_score, read_scores
 from musiclib.convert import file_bytes
 from musiclib.limits import PAGE_LIMITS
 from musiclib.score.io import batch, cache
 from musiclib.score.io.read import parse_scores
+from musiclib.score.io.write import score_bytes
 from tests.notation import END, START, musicxml, note, parse, rows
 
 GOOD = musicxml([START + note("C", 2) + note("E", 2), note("G") + END])
@@ -42,6 +43,7 @@ BAD = {
     "empty": b" \n",
     "XML is cut short": GOOD[:-30],
     "malformed at line 1": GOOD.replace("</pitch>", "</step>"),
+    "rich text": "{\\rtf1\\ansi\nX:1\\\nK:C\\\nCDE|}",
     "not in the encoding": GOOD.replace("<measure>", "<!--é--><measure>").encode("cp1252"),
     "a web page": "<!DOCTYPE html><html><body>Sign in<br></body></html>",
     "XML of another kind": "<mei/>",
@@ -148,3 +150,18 @@ def test_small_reads_keep_the_cache_within_its_size(tmp_path, monkeypatch):
 def test_a_missing_file(tmp_path):
     with pytest.raises(MusiclibError, match="No such file"):
         read_score(tmp_path / "gone.mid")
+
+
+def test_accents_that_macos_keeps_apart_are_joined():
+    apart = "Fu\u0308r Elise"
+    titled = musicxml([note("C")], head=f"<movement-title>{apart}</movement-title>").encode()
+    midi = score_bytes(Score.from_notes([(0, 1, 60)], title=apart), ".mid")
+    for content, name in ((titled, "a"), (midi, "a"), (b"K:C\nC|", f"{apart}.abc")):
+        assert parse_scores(content, name)[0].title == "F\xfcr Elise"
+
+
+def test_byte_order_marks_do_no_harm():
+    tunes = (f"X:1\nT:{name}\nK:C\n{name}|\n".encode("utf-8-sig") for name in "CD")
+    assert [each.title for each in parse_scores(b"".join(tunes), "joined")] == ["C", "D"]
+    declared = '\n<?xml version="1.0"?>' + musicxml([note("C")])
+    assert len(parse_scores(declared.encode("utf-8-sig"), "a")[0]) == 1

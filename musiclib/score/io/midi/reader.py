@@ -13,7 +13,7 @@ from musiclib.score.io.midi.events import MidiEvents, read_events
 from musiclib.score.io.midi.lyrics import sung_notes
 from musiclib.score.io.midi.notes import pitched_notes
 from musiclib.score.io.midi.quantize import quantize
-from musiclib.score.io.text import decoded
+from musiclib.score.io.text import decoded, one_line
 from musiclib.score.key import home_signature
 from musiclib.score.model import Score
 from musiclib.score.notes import Ints
@@ -80,12 +80,13 @@ def _track_names(events: MidiEvents) -> dict[int, str]:
     names: dict[int, bytes] = {}
     for kind in (midi.TRACK_NAME, midi.INSTRUMENT_NAME):
         for each in events.messages:
-            if each.kind == kind and (name := _one_line(each.data)):
+            if each.kind == kind and (name := _tidied(each.data)):
                 names.setdefault(each.track, name)
-    return dict(zip(names, decoded(b"\n".join(names.values())).split("\n"), strict=False))
+    lines = decoded(b"\n".join(names.values())).split("\n")
+    return dict(zip(names, map(one_line, lines), strict=False))
 
 
-def _one_line(text: bytes) -> bytes:
+def _tidied(text: bytes) -> bytes:
     return b" ".join(text.replace(b"\0", b" ").split())
 
 
@@ -93,7 +94,7 @@ def _title(events: MidiEvents, names: dict[int, str], part_tracks: Ints) -> str:
     """A karaoke heading, or the first track's name unless that names one part among several."""
     for each in events.messages:
         if each.kind == midi.TEXT and each.data.startswith(b"@T"):
-            return decoded(_one_line(each.data[2:]))
+            return one_line(decoded(_tidied(each.data[2:])))
     names_a_part = part_tracks[0] == 0 and part_tracks[-1] > 0
     return "" if names_a_part or _NO_TITLE.fullmatch(names.get(0, "")) else names[0]
 

@@ -12,6 +12,7 @@ from musiclib.limits import Limits
 from musiclib.score.io.musicxml.notes import Element
 from musiclib.score.io.musicxml.part import PartReader
 from musiclib.score.io.sheet import Sheet
+from musiclib.score.io.text import one_line
 
 _BAR_TAGS = {"score-partwise": "measure", "score-timewise": "part"}
 _PROGRAMS = {str(program + 1): program for program in range(128)}  # MusicXML counts from 1
@@ -21,6 +22,7 @@ _OTHER_ROOTS = {
     "museScore": "It is a MuseScore file; in MuseScore, export it as MusicXML.",
     "opus": "It only lists other MusicXML files; open those, or a zip of them all.",
 }
+_LEADING_SPACE = re.compile(rb"\A(\xef\xbb\xbf)?\s+")  # which XML forbids before its declaration
 _CHUNK_BYTES = 1 << 16
 _LARGEST_BAR_BYTES = 2_500_000  # a bar's tree takes up to thirty times its text
 _PLACEHOLDER_TITLES = ("", "Music21 Fragment", "Untitled score", "Untitled Score", "Title")
@@ -86,7 +88,7 @@ def _starting_bars(file: IO[bytes]) -> Iterator[tuple[Element, ...]]:
     root, unread_bytes, is_started = None, 0, False
     try:
         while chunk := file.read(_CHUNK_BYTES):
-            parser.feed(chunk if is_started else chunk.lstrip())
+            parser.feed(chunk if is_started else _LEADING_SPACE.sub(rb"\1", chunk))
             is_started = is_started or not chunk.isspace()
             unread_bytes += len(chunk)
             for _, element in parser.read_events():
@@ -120,7 +122,7 @@ def _checked_root(root: Element) -> Element:
 
 
 def _text(element: Element, path: str) -> str:
-    return " ".join((element.findtext(path) or "").split())
+    return one_line(element.findtext(path) or "")
 
 
 def _title(root: Element) -> str:
