@@ -82,8 +82,8 @@ def _track_names(events: MidiEvents) -> dict[int, str]:
         for each in events.messages:
             if each.kind == kind and (name := _tidied(each.data)):
                 names.setdefault(each.track, name)
-    lines = decoded(b"\n".join(names.values())).split("\n")
-    return dict(zip(names, map(one_line, lines), strict=False))
+    lines = map(one_line, decoded(b"\n".join(names.values())).split("\n"))
+    return {track: line for track, line in zip(names, lines, strict=False) if line}
 
 
 def _tidied(text: bytes) -> bytes:
