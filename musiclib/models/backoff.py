@@ -49,20 +49,18 @@ def blend(counts: Continuations, escape: float) -> Blend:
     """
     size = math.prod(counts.shape)
     total = _add_up(counts.context, counts.count, size).reshape(counts.shape)
-    escapes = _add_up(counts.context, np.full_like(counts.count, escape), size).reshape(
-        counts.shape
-    )
+    escapes = _add_up(counts.context, np.float32(escape), size).reshape(counts.shape)
     per_count = 1 / np.maximum(total + escapes, 1)
     escaped = np.maximum(escapes * per_count, total == 0)
     for order in reversed(range(len(total) - 1)):
         escaped[order] *= escaped[order + 1]
     np.maximum(escaped, _LEAST_ESCAPE_MASS, out=escaped)
     per_count[:-1] *= escaped[1:]
-    mass = per_count.ravel()[counts.context] * counts.count
+    mass = per_count.take(counts.context) * counts.count
     return Blend(mass, total, per_count * total, escaped[0])
 
 
-def _add_up(index: Ints, amounts: Floats32, size: int) -> Floats32:
+def _add_up(index: Ints, amounts: Floats32 | np.float32, size: int) -> Floats32:
     """The total of the amounts at each index from 0 up to ``size``."""
     totals = np.zeros(size, np.float32)
     np.add.at(totals, index, amounts)

@@ -33,7 +33,7 @@ _LAG_FACTORS = hash_factors(MAX_ORDER, seed=0)
 def expand_ranges(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """The members of several ranges end to end, and the number of the range that each is from."""
     owner = np.repeat(np.arange(len(sizes)), sizes)
-    members = (starts + sizes - np.cumsum(sizes))[owner]
+    members = (starts + sizes - np.cumsum(sizes)).take(owner)
     members += np.arange(len(members))
     return members, owner
 
@@ -118,7 +118,7 @@ class CountTable:
         self._bucket_shift = np.full(models * (MAX_ORDER + 1), 63, np.uint64)
         entries, counts, sizes = [], [], [np.zeros(1, np.int32)]
         for row, packed, count in self._count(each_model):
-            bits = max(len(packed).bit_length() - 1, 1)
+            bits = max(len(packed).bit_length(), 1)
             self._first_bucket[row] = sum(map(len, sizes)) - 1
             self._bucket_shift[row] = 64 - bits
             bucket = (packed << self._row_bits) >> self._bucket_shift[row]
@@ -168,8 +168,8 @@ class CountTable:
         bucket = (asked.hashes >> self._bucket_shift[row]).view(np.int64) + self._first_bucket[row]
         starts = self._directory[bucket.ravel()]
         entry, query = expand_ranges(starts, self._directory[1:][bucket.ravel()] - starts)
-        symbol, count = self._entries[entry], self._counts[entry]
-        symbol ^= self._pack(row.view(np.uint64), asked.hashes).ravel()[query]
+        symbol, count = self._entries.take(entry), self._counts.take(entry)
+        symbol ^= self._pack(row.view(np.uint64), asked.hashes).take(query)
         found = np.flatnonzero((symbol <= self._symbol_mask) & (count > 0))
-        context = asked.flat_indices()[query[found]]
+        context = asked.flat_indices().take(query[found])
         return Continuations(asked.shape, context, symbol[found].view(np.int64), count[found])

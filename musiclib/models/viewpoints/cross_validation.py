@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain, compress
 
 import numpy as np
@@ -11,15 +10,14 @@ from numpy.typing import NDArray
 
 from musiclib.models.counts import CountTable
 from musiclib.models.line import Line
-from musiclib.models.memo import Memo
 from musiclib.models.viewpoints.experts import Experts
 from musiclib.models.viewpoints.mixer import ExpertMixer, TrainingBatch, shipped_mixer
 from musiclib.models.viewpoints.system import FeatureTable, Predictions
-from musiclib.score.model import Ints
 
 _MOST_MIXERS = 5
 _LEAST_PARTS = 10
 _FINE_TUNING_EPOCHS = 3
+_BLOCK_NOTES = 48  # whose long-term counts fit in the processor's cache
 # A mixer learns little from more than this, which bounds the time and memory that it takes.
 _MOST_NOTES_BY_CANDIDATES, _MOST_NOTES_A_PIECE = 300_000, 256
 
@@ -47,7 +45,7 @@ class CrossValidation:
             self._table.share_of(system.count([self._features[at] for at in part], order))
             for part in self._parts
         ]
-        self._memo = Memo()
+        self._kept: dict[tuple[int, ...], Predictions] = {}
 
     def fits(self) -> Iterator[tuple[CountTable, ExpertMixer]]:
         """Each fold's in turn. Neighbouring folds may share a mixer, which has seen neither."""
@@ -61,39 +59,49 @@ class CrossValidation:
         return self._table.without(compress(self._shares, parts))
 
     def _mixer(self, held_out: NDArray[np.bool_]) -> ExpertMixer:
-        batches = list(self._batches(held_out))
+        chosen = self._training_pieces(held_out)
+        if len(chosen) < np.count_nonzero(~held_out):  # Not all would fit, so keep only these.
+            self._kept = {key: each for key, each in self._kept.items() if key in chosen.values()}
+        parts = np.arange(len(held_out))
+        batches = [
+            self._batch(self._without(held_out | (parts == part)), pieces)
+            for part, pieces in chosen.items()
+        ]
         if self._experts.network:  # It is pretrained anyway, so its mixer is only fine-tuned.
             return shipped_mixer(self._experts.name).trained(batches, epochs=_FINE_TUNING_EPOCHS)
         return ExpertMixer.fit(batches, self._experts.first_weights())
 
-    def _batches(self, held_out: NDArray[np.bool_]) -> Iterator[TrainingBatch]:
-        """A batch for each of the other parts, until there are enough notes."""
-        room = _MOST_NOTES_BY_CANDIDATES // len(self._alphabet)
-        for part in np.flatnonzero(~held_out):
+    def _training_pieces(self, held_out: NDArray[np.bool_]) -> dict[int, tuple[int, ...]]:
+        """The pieces to predict in each of the other parts, until there are enough notes."""
+        chosen, room = {}, _MOST_NOTES_BY_CANDIDATES // len(self._alphabet)
+        for part in np.flatnonzero(~held_out).tolist():
             pieces = self._parts[part]
             sizes = np.minimum([len(self._features[at]) for at in pieces], _MOST_NOTES_A_PIECE)
-            table = self._without(held_out | (np.arange(len(held_out)) == part))
-            yield self._batch(table, pieces[np.cumsum(sizes) - sizes < room])
+            chosen[part] = tuple(pieces[np.cumsum(sizes) - sizes < room].tolist())
             if (room := room - sizes.sum()) <= 0:
-                return
+                break
+        return chosen
 
-    def _batch(self, table: CountTable, pieces: Ints) -> TrainingBatch:
-        system, alphabet = self._experts.system, self._alphabet
-        notes = FeatureTable.join([self._features[at][:_MOST_NOTES_A_PIECE] for at in pieces])
+    def _batch(self, table: CountTable, pieces: tuple[int, ...]) -> TrainingBatch:
+        """These pieces' predictions, which overwrite the last that were made of them.
+
+        Only the long-term memories depend on what is held out, so the others predict only once.
+        """
+        system, order, alphabet = self._experts.system, self._order, self._alphabet
+        first = slice(0, _MOST_NOTES_A_PIECE)
+        notes = FeatureTable.join([self._features[at][first] for at in pieces])
+        if pieces not in self._kept:
+            others = replace(self._experts, memory="short")
+            own = (
+                others.predict(table, self._lines[at], self._features[at], first, order, alphabet)
+                for at in pieces
+            )
+            kept = Predictions.empty(len(notes), len(alphabet), len(self._experts.labels()))
+            kept.fill(own, slice(len(system.viewpoints), None))
+            self._kept[pieces] = kept
         long_term = (
-            system.predict(notes, block, self._order, alphabet, table=table, recent=False)
-            for block in notes.blocks()
+            system.predict(notes, block, order, alphabet, table=table, recent=False)
+            for block in notes.blocks(size=_BLOCK_NOTES)
         )
-        own = (self._memo.get(at, partial(self._from_piece, at)) for at in pieces)
-        # This is the largest thing in memory, so it is filled in place.
-        batch = Predictions.empty(len(notes), len(alphabet), len(self._experts.labels()))
-        batch.fill(long_term, slice(len(system.viewpoints)))
-        batch.fill(own, slice(len(system.viewpoints), None))
-        return batch, alphabet.searchsorted(notes.target)
-
-    def _from_piece(self, piece: int) -> Predictions:
-        """What no fold changes: the short-term memories, and any network."""
-        experts, notes = replace(self._experts, memory="short"), slice(0, _MOST_NOTES_A_PIECE)
-        line, features = self._lines[piece], self._features[piece]
-        found = experts.predict(self._table, line, features, notes, self._order, self._alphabet)
-        return replace(found, log_ratio=found.log_ratio.astype(np.float16))  # to keep it small
+        self._kept[pieces].fill(long_term, slice(len(system.viewpoints)))
+        return self._kept[pieces], alphabet.searchsorted(notes.target)

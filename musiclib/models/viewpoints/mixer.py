@@ -25,7 +25,7 @@ MIXERS_FILE = PACKAGE_DATA / "markov_mixers.npz"
 _FORMAT_VERSION = 4
 _HIDDEN_UNITS = 16
 _MINIBATCH_NOTES = 128
-_LEARNING_RATE = 0.005
+_LEARNING_RATE = 0.007
 
 
 class Weights(NamedTuple):
@@ -39,7 +39,7 @@ class Weights(NamedTuple):
     output: Floats32  # (H)
 
 
-_DECAY = (0.0, 0.01, 0.003, 0.003, 0.0, 0.003)  # for each of the weights
+_DECAY = (0.0, 0.003, 0.001, 0.001, 0.0, 0.001)  # for each of the weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class ExpertMixer:
     usual_confidence: Floats32
 
     @classmethod
-    def fit(cls, batches: Sequence[TrainingBatch], first: Floats32, *, epochs: int = 8) -> Self:
+    def fit(cls, batches: Sequence[TrainingBatch], first: Floats32, *, epochs: int = 6) -> Self:
         """A mixer trained from these ``first`` weights (experts) for the log-linear mix."""
         usual = np.concatenate([each.confidence for each, _ in batches]).mean(axis=0)
         return cls(_first_weights(first), usual).trained(batches, epochs=epochs)

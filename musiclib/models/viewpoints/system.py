@@ -53,9 +53,9 @@ class FeatureTable:
     def __getitem__(self, notes: slice) -> Self:
         return type(self)(self.values[:, notes], self.target[notes], self.place[notes])
 
-    def blocks(self, first: int = 0) -> list[slice]:
+    def blocks(self, first: int = 0, size: int = _BLOCK_NOTES) -> list[slice]:
         """The notes from ``first`` on, in runs short enough to predict at once."""
-        return [slice(at, at + _BLOCK_NOTES) for at in range(first, len(self), _BLOCK_NOTES)]
+        return [slice(at, at + size) for at in range(first, len(self), size)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,8 +190,8 @@ class ViewpointSystem:
         offsets = _slots(alphabet) * experts
         for at, counts in enumerate(memories):
             blended, own = blend(counts, ESCAPE), slice(at * models, (at + 1) * models)
-            cell = offsets[origin[counts.context] + counts.symbol]
-            cell += first_cell[counts.context]
+            cell = offsets.take(origin.take(counts.context) + counts.symbol)
+            cell += first_cell.take(counts.context)
             np.add.at(totals.ravel()[own.start :], cell, blended.mass)
             escape_mass[:, 0, own] = blended.escape_mass.T / size
             confidence[:, 1, own] = (blended.context_count > 0).sum(axis=0, dtype=np.uint8).T / 4
