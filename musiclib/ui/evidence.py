@@ -44,18 +44,18 @@ def show_comparison(comparison: Comparison, benchmark: Benchmark) -> None:
     """The question, its answer and the values, and then how they were measured."""
     st.subheader(comparison.title, anchor=False)
     st.markdown(comparison.answer)
-    show_figure(comparison)
+    st.html(_STYLE + _table(comparison))
     with st.expander("Method, caveats and sources"):
         for heading, text in benchmark.notes(comparison).items():
             st.markdown(f"**{heading}.** {text}")
 
 
-def show_figure(comparison: Comparison, *, key: str = "") -> None:
+def _table(comparison: Comparison) -> str:
     """A comparison's values, each over a bar."""
     headings = "".join(f"<th>{escape(each.heading)}</th>" for each in comparison.columns)
     rows = "".join(_row(comparison, entry) for entry in comparison.entries)
-    st.html(
-        f'{_STYLE}<div class="comparison" style="--columns: {len(comparison.columns)}"><table>'
+    return (
+        f'<div class="comparison" style="--columns: {len(comparison.columns)}"><table>'
         f"<caption>{escape(comparison.measure)}</caption>"
         f"<thead><tr><td></td>{headings}</tr></thead><tbody>{rows}</tbody></table></div>"
     )
