@@ -113,7 +113,7 @@ class FeatureMaker:
         holds = (note == np.arange(12)) | (second == np.arange(12))
         padded = np.pad(holds, [(_NEARBY_STEPS, _NEARBY_STEPS), (0, 0)])
         nearby = np.lib.stride_tricks.sliding_window_view(padded, 2 * _NEARBY_STEPS + 1, axis=0)
-        heard = np.where(nearby.any(axis=2), np.arange(12), 12)
+        present = np.where(nearby.any(axis=2), np.arange(12), 12)
         row, shape = self._row, self._shape
         return [
             self._at("chord", minor, row),
@@ -121,7 +121,7 @@ class FeatureMaker:
             self._at("note_before", minor, before, row),
             self._at("note_after", minor, after, row),
             self._at("second_note", minor, second, row),
-            *(self._at("nearby", minor, degree[:, None], row) for degree in heard.T),
+            *(self._at("nearby", minor, degree[:, None], row) for degree in present.T),
             self._at("place", minor, place, row),
             self._at("goal", minor, (place >= Place.APPROACH).astype(int), goal, row),
             self._at("accent", accent, shape),

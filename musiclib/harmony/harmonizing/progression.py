@@ -19,7 +19,7 @@ _OFF_FINAL_COST = 12.0  # of a last chord on another root
 _CHROMATIC_COST = 5.0  # under a pentatonic tune
 _BLOCK_STEPS = 512
 _NEARBY_STEPS = 12
-_CHANCE = 0.9  # the scale of the noise that gives another reading
+_NOISE_SCALE = 0.9  # of the Gumbel noise that gives another reading
 _HARSH_KINDS = [KINDS.index(each) for each in KINDS if "dim" in each or each == "major seventh"]
 _SOFT_SEVENTHS = [KINDS.index("minor seventh"), KINDS.index("major seventh")]
 
@@ -32,7 +32,7 @@ class Progression:
     table : ChordTable
         The model's vocabulary, and then any other chords that are pinned.
     fit : ndarray, shape (steps, chords)
-        How well each chord suits each step, before pins and chance.
+        How well each chord suits each step, before pins and noise.
     scores : ndarray, shape (steps, chords)
         The same, after them.
     """
@@ -68,8 +68,10 @@ class Progression:
         self.fit[:, known:] -= 2 * _FORBIDDEN
         self.scores = self.fit.copy()
         if random:
-            self.scores += _CHANCE * random.gumbel(size=(len(steps), 12))[:, self.table.degree]
-            self.scores += _CHANCE * random.gumbel(size=(len(steps), 12))[:, self.table.bass] / 2
+            self.scores += _NOISE_SCALE * random.gumbel(size=(len(steps), 12))[:, self.table.degree]
+            self.scores += (
+                _NOISE_SCALE * random.gumbel(size=(len(steps), 12))[:, self.table.bass] / 2
+            )
         for index, chord in pins.items():
             self.scores[index] = np.where([each == chord for each in self.table.chords], 0, -np.inf)
 
@@ -134,15 +136,15 @@ class Progression:
         cost = np.zeros(len(table))
         # A modal tune keeps its own sixth and seventh, though a cadence may take a leading tone.
         nearby = self._steps[max(0, index - _NEARBY_STEPS) : index + _NEARBY_STEPS]
-        heard = {note.spelling for each in nearby for note in each.notes}
-        for spelling in heard:
+        spellings = {note.spelling for each in nearby for note in each.notes}
+        for spelling in spellings:
             is_modal = not -1 <= spelling - step.key.sharps <= 5 + 3 * (step.key.mode == "minor")
-            if is_modal and not heard & {spelling - 7, spelling + 7}:
+            if is_modal and not spellings & {spelling - 7, spelling + 7}:
                 cost += 1.5 * self._clashes[step.key][spelling % 35]
 
         # Bach borrows from the flat side in a modulation, which this tune must invite.
         for flat in range(step.key.sharps - 4, step.key.sharps - 1):
-            if flat not in heard:
+            if flat not in spellings:
                 is_in_triad = table.role[:, (7 * flat - step.key.tonic) % 12] < SEVENTH
                 cost += 2.5 * is_in_triad * self._clashes[step.key][(flat + 7) % 35]
         return cost

@@ -122,8 +122,8 @@ def harmonize(
         raise MusiclibError("The tune is too short to harmonize.")
     pinned = _pinned_steps(steps, pins or {})
     model = shipped_model()
-    chance, figuration = np.random.default_rng(seed).spawn(2)
-    progression = Progression(model, steps, pinned, None if seed == 1 else chance)
+    noise, figuration = np.random.default_rng(seed).spawn(2)
+    progression = Progression(model, steps, pinned, None if seed == 1 else noise)
     voicings = choose_voicings(model, steps, progression)
     parts = TEXTURES[texture].write(steps, voicings, figuration)
     line = source if len(melody.score) == len(source) else melody.score

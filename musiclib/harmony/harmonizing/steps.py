@@ -127,12 +127,14 @@ def cut_into_steps(tune: Score, last_notes: Sequence[int] | None = None) -> list
             stop = min(int(np.searchsorted(onsets, right - SLACK_QUARTERS)), last + 1)
             if first < stop:
                 sounding.append((left, right, tuple(notes[first:stop])))
-        for index, (left, right, heard) in enumerate(sounding):
+        for index, (left, right, within_step) in enumerate(sounding):
             place = _place(index, len(sounding), is_opening=not steps, is_final=is_final)
             beat = beat_at(left)
             accent = accents[beat] if left < beats[beat] + SLACK_QUARTERS else 0
             pulse = pulses[beat]
-            steps.append(Step(left, right, heard, key, accent, place, phrase[-1].pitch, pulse))
+            steps.append(
+                Step(left, right, within_step, key, accent, place, phrase[-1].pitch, pulse)
+            )
     return steps
 
 
