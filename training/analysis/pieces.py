@@ -117,7 +117,10 @@ def _as_played(
             bar=bar,
             onset_quarters=quarters,
             duration_quarters=_SLACK_QUARTERS,
-            part=len(sheet.staves) - 1,
+            pitch=0,
+            staff=len(sheet.staves) - 1,
+            spelling=0,
+            tie=0,
             velocity=number,
         )
     both = perform(sheet, COMMAND_LIMITS)
