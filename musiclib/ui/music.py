@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from urllib.parse import urlsplit
 
 import streamlit as st
 from numpy.typing import NDArray
@@ -109,6 +110,8 @@ def show_on_paper(svg: str, description: str = "Sheet music") -> None:
     """Engraved music, black on white in either theme."""
     paper = '<rect width="100%" height="100%" rx="16" fill="white"/><desc>'
     st.image(svg.replace("<desc>", paper, 1), width="stretch", alt=description)
+    # Streamlit tries the picture as a URL, and urllib would keep the last 128, of any visitor.
+    urlsplit.cache_clear()  # type: ignore[attr-defined]
 
 
 def downloads(
@@ -117,7 +120,6 @@ def downloads(
     *,
     polyphonic: bool = False,
     instrument: str = "Piano",
-    wide: bool = False,
 ) -> DeltaGenerator:
     """A menu of files, under words on what they are ``holding``. Each is made when asked for.
 
@@ -132,9 +134,7 @@ def downloads(
         enlarged=True,
         limits=PAGE_LIMITS,
     )
-    menu = st.popover(
-        "Download", icon=":material/download:", width="stretch" if wide else "content"
-    )
+    menu = st.popover("Download", icon=":material/download:")
     with (files := menu.container(gap="xsmall")):
         st.caption(f"Each file holds {holding}.")
         for label, (suffix, mime) in _FILES.items():

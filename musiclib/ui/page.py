@@ -84,12 +84,16 @@ def say_missing(what: str, remedy: str) -> None:
 
 
 @contextmanager
-def heavy(doing: str) -> Iterator[Progress]:
+def heavy(doing: str, *, unless: bool = False) -> Iterator[Progress]:
     """Do slow work that the page itself needs, in its turn, and say so while it waits.
 
     Pass the work the function that this yields. Calling it stops the work if the visitor has
     changed a control or left. Work that must outlast a click is a ``Job`` instead.
+    ``unless`` says that this time the work is quick, and needs no turn.
     """
+    if unless:
+        yield _stop_if_unwanted
+        return
     notice = st.empty()
     waiting = "Waiting for other work on this server to finish…"
     with PROCESSOR.turn(lambda: notice.info(waiting, icon=":material/hourglass:")):
@@ -110,10 +114,10 @@ def remember(slot: str, key: Hashable, compute: Callable[[], Result], *, notes: 
     """
 
     def compute_in_turn() -> Result:
-        with heavy("Working through this long piece…"):
+        with heavy("Working through this long piece…", unless=notes <= _MANY_NOTES):
             return compute()
 
-    return visitor().results.get(slot, key, compute_in_turn if notes > _MANY_NOTES else compute)
+    return visitor().results.get(slot, key, compute_in_turn)
 
 
 def on_phone() -> bool:

@@ -3,12 +3,14 @@
 import gc
 import threading
 import weakref
+from contextlib import suppress
 
 import pytest
 
 from musiclib import MusiclibError
 from musiclib.ui.server import memory
 from musiclib.ui.server.jobs import Job, Jobs
+from musiclib.ui.server.queues import Queue
 
 
 def finish(jobs):
@@ -83,3 +85,25 @@ def test_a_cycle_that_outlived_one_collection_is_freed_by_the_next():
     memory.return_freed_memory()
     gc.unfreeze()
     assert watched() is None
+
+
+def test_turns_are_taken_in_order_of_arrival_and_can_be_given_up_or_nested():
+    queue, served, threads = Queue(0), [], []
+
+    def work(name, arrived):
+        def waiting():
+            arrived.set()
+            if name == "leaves":
+                raise InterruptedError
+
+        with suppress(InterruptedError), queue.turn(waiting), queue.turn(pytest.fail):
+            served.append(name)
+
+    with queue.turn():
+        for name in ("first", "leaves", "second", "third"):
+            threads.append(threading.Thread(target=work, args=[name, arrived := threading.Event()]))
+            threads[-1].start()
+            arrived.wait()
+        assert not served
+    work("last", threading.Event())
+    assert served == ["first", "second", "third", "last"]

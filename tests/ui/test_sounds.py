@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from starlette.routing import Router
 
-from musiclib.ui.server import sounds
+from musiclib.ui.server import memory, sounds
 
 CONTENT = bytes(range(100))
 
@@ -41,6 +41,17 @@ def test_a_sound_is_made_once_when_asked_for_and_is_gone_with_its_last_holder(ge
     assert get(url)[0] == 200
     del yours
     assert get(url)[0] == 404
+
+
+def test_a_sound_makes_way_for_other_work_and_is_made_again(get, monkeypatch):
+    sound = sounds.offer("tune", lambda: CONTENT)
+    get(sound.url)
+    with monkeypatch.context() as full:
+        full.setattr(memory, "has_room", lambda _: False)
+        with pytest.raises(memory.MemoryFullError):
+            memory.make_room(1)
+        assert get(sound.url)[0] == 503
+    assert get(sound.url)[2] == CONTENT
 
 
 @pytest.mark.parametrize(

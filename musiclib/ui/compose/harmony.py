@@ -1,7 +1,5 @@
 """Harmonizing the tune on the page."""
 
-from contextlib import nullcontext
-
 import streamlit as st
 
 from musiclib.harmony.harmonizing import Harmonization, harmonize
@@ -43,7 +41,7 @@ def harmonization(link: ComposeLink) -> Harmonization | None:
         tune = sketch.score()
         sounding = {tick for note in sketch.notes for tick in range(note.onset, note.end)}
         pins = {tick / TICKS_A_QUARTER: name for tick, name in sketch.pins if tick in sounding}
-        with nullcontext() if tune.length_quarters <= _QUICK_QUARTERS else heavy("Harmonizing…"):
+        with heavy("Harmonizing…", unless=tune.length_quarters <= _QUICK_QUARTERS):
             return harmonize(tune, seed=seed, pins=pins, texture=texture)
 
     return remember("compose-harmony", (sketch, texture, seed), work)

@@ -12,11 +12,12 @@ from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.compose.link import TAKES, ComposeLink
 from musiclib.ui.compose.sketch import Sketch, notes_of
-from musiclib.ui.learning import learn
+from musiclib.ui.learning import SharedRepertoire, learn
 from musiclib.ui.page import NoResultError, heavy, remember
 from musiclib.ui.training import TrainingSet
 
 _CONTINUED_BARS = 4
+_QUICK_BARS = 16  # so many, from built-in music, need no place in the queue
 _TRIES = 4  # for a take that differs from those before it
 
 
@@ -94,9 +95,10 @@ def _takes(
     settings: dict = {each.name: each.value for each in (link.model, link.order, link.temperature)}
     key = repertoire, original, bars, link.seed.value, tuple(settings.values())
     takes = remember("compose-takes", key, lambda: [original])
+    is_quick = isinstance(repertoire, SharedRepertoire) and len(bars) <= _QUICK_BARS
     while len(takes) <= link.take.value:
         first_seed = _TRIES * (TAKES * link.seed.value + len(takes))
-        with heavy("Composing…") as progress:
+        with heavy("Composing…", unless=is_quick) as progress:
             for seed in range(first_seed, first_seed + _TRIES):
                 score = vary(
                     repertoire, original.score(), bars, seed=seed, progress=progress, **settings

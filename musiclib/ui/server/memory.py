@@ -5,6 +5,7 @@ import gc
 import math
 import os
 import platform
+import threading
 import time
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # from glibc's malloc.h
 
 _budget_mb = math.inf  # until a server starts
 _caches: WeakSet["ResultCache"] = WeakSet()
+_caches_lock = threading.Lock()
 
 
 class MemoryFullError(MusiclibError):
@@ -34,12 +36,13 @@ class MemoryFullError(MusiclibError):
 
 
 class ResultCache:
-    """One visitor's latest result for each slot. All of it may be dropped to make room."""
+    """The latest result for each slot. All of it may be dropped to make room."""
 
     def __init__(self) -> None:
         self.results: dict[str, tuple[Hashable, Any]] = {}
         self.used_at = time.monotonic()
-        _caches.add(self)
+        with _caches_lock:
+            _caches.add(self)
 
     def get(self, slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
         """``compute()``, unless this slot already holds its result for ``key``."""
@@ -70,14 +73,15 @@ def has_room(need_mb: float) -> bool:
 
 
 def make_room(need_mb: float) -> None:
-    """Drop cached results, the idlest visitors' first, until ``need_mb`` is free, or refuse."""
-    while not has_room(need_mb):
-        filled = sorted((each for each in _caches if each.results), key=lambda each: each.used_at)
-        for cache in filled[: len(filled) // 2 + 1]:
-            cache.results = {}
-        return_freed_memory()
-        if not filled and not has_room(need_mb):
-            raise MemoryFullError
+    """Drop cached results, the idlest first, until ``need_mb`` is free, or refuse."""
+    with _caches_lock:
+        while not has_room(need_mb):
+            filled = sorted((e for e in _caches if e.results), key=lambda each: each.used_at)
+            for cache in filled[: len(filled) // 2 + 1]:
+                cache.results = {}
+            return_freed_memory()
+            if not filled and not has_room(need_mb):
+                raise MemoryFullError
 
 
 def return_freed_memory() -> None:

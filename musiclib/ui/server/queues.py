@@ -1,6 +1,7 @@
 """Heavy work takes turns, which bounds its memory and leaves a core for everyone else."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,22 +11,35 @@ HEAVY_JOB_MB = 140  # the most that a job within the pages' limits takes
 
 
 class Queue:
-    """One job at a time, each with ``need_mb`` of memory set aside."""
+    """One job at a time, first come first served, each with ``need_mb`` of memory set aside."""
 
     def __init__(self, need_mb: float) -> None:
         self.need_mb = need_mb
-        self._lock = threading.RLock()
+        self._threads: deque[int] = deque()  # The first has its turn, and may ask for it again.
+        self._changed = threading.Condition()
 
     @contextmanager
     def turn(self, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
         """Wait for a turn. ``waiting`` is called meanwhile, and may raise to give up."""
-        while not self._lock.acquire(timeout=0.25):
-            waiting()
+        thread = threading.get_ident()
+        with self._changed:
+            is_nested = thread in self._threads
+            if not is_nested:
+                self._threads.append(thread)
         try:
+            while not self._wait_until_first(thread):
+                waiting()
             make_room(self.need_mb)
             yield
         finally:
-            self._lock.release()
+            if not is_nested:
+                with self._changed:
+                    self._threads.remove(thread)
+                    self._changed.notify_all()
+
+    def _wait_until_first(self, thread: int) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self._threads[0] == thread, timeout=0.25)
 
 
 PROCESSOR = Queue(HEAVY_JOB_MB)

@@ -10,11 +10,14 @@ import re
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from weakref import WeakValueDictionary
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+
+from musiclib.ui.server.memory import MemoryFullError, ResultCache
 
 _FOLDER = "/app/static/sound/"
 _HEADERS = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=3600, immutable"}
@@ -25,19 +28,26 @@ _turns = asyncio.Semaphore(2)  # sounds being made, each of which takes up to 50
 
 
 class Sound:
-    """An MP3 file that is made at most once, and is served for as long as this object is held."""
+    """An MP3 file that is served for as long as this object is held.
+
+    It is made when first asked for, and again only if it was dropped to make room.
+    """
 
     def __init__(self, file_name: str, make: Callable[[], bytes]) -> None:
         self.url = _FOLDER + file_name
-        self.made: bytes | None = None
         self._make = make
+        self._cache = ResultCache()
         self._lock = threading.Lock()
+
+    @property
+    def is_made(self) -> bool:
+        """Whether the file is at hand."""
+        return bool(self._cache.results)
 
     def mp3(self) -> bytes:
         """The file's content."""
         with self._lock:
-            self.made = self.made or self._make()
-        return self.made
+            return self._cache.get("mp3", None, self._make)
 
 
 def offer(identity: str, make: Callable[[], bytes]) -> Sound:
@@ -52,12 +62,14 @@ def offer(identity: str, make: Callable[[], bytes]) -> Sound:
 
 async def _serve(request: Request) -> Response:
     file_name = request.path_params["file_name"]
-    mp3 = getattr(_sounds.get(file_name), "made", None)
-    if not mp3:
-        async with _turns:  # A sound that its page gives up meanwhile is never made.
-            if not (sound := _sounds.get(file_name)):
-                return Response(status_code=404)
+    # The sound is not held during the wait, so one that its page gives up meanwhile is never made.
+    async with nullcontext() if getattr(_sounds.get(file_name), "is_made", False) else _turns:
+        if not (sound := _sounds.get(file_name)):
+            return Response(status_code=404)
+        try:
             mp3 = await asyncio.to_thread(sound.mp3)
+        except MemoryFullError:
+            return Response(status_code=503)
     return _range_response(mp3, request.headers.get("range", ""))
 
 
