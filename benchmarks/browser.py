@@ -128,11 +128,6 @@ def time_answer(page: Page, action: Callable[[], object]) -> Answer:
     return Answer(*seconds)
 
 
-def answer_seconds(page: Page, action: Callable[[], object]) -> float:
-    """From an action until the page shows its result, and can play its sound."""
-    return time_answer(page, action).playable_s
-
-
 def loudness(page: Page, index: int = 0) -> float:
     """The peak, from 0 to 1, of an ``<audio>`` element's sound as the browser decodes it."""
     return page.locator("audio").nth(index).evaluate(_PEAK)

@@ -1,6 +1,5 @@
 """One look for every Plotly chart."""
 
-import html
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -22,8 +21,3 @@ def chart(figure: "Figure", *, key: str | None = None) -> None:
     if layout.dragmode is None:
         layout.dragmode = False  # a finger on a chart scrolls the page
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
-
-
-def chart_text(text: str) -> str:
-    """Text that stays text in a chart's labels, where Plotly reads tags and ``%{templates}``."""
-    return html.escape(text, quote=False).replace("%{", "%\u2060{")

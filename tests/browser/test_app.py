@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import choose, device, loudness, serve, settle
+from benchmarks.controls import Control, tours
+from benchmarks.websocket_tab import websocket_tab
 from tests.browser.actions import (
     abc,
     go_to,
@@ -23,6 +25,14 @@ from tests.browser.walk import PAGES, walk
 def test_a_short_random_walk(browser, server):
     counts = walk(browser, server.url, seed=3, steps=25)
     assert sum("checked" in each for each in counts) >= 2
+
+
+def test_the_benchmarks_tour_finds_every_control_and_meets_no_error(server):
+    with websocket_tab(server.url) as tab:
+        for page, controls in tours().items():
+            for control in (Control("page", page), *controls):
+                tab.use(control)
+                assert not tab.errors(), control
 
 
 @pytest.mark.parametrize("name", PAGES)

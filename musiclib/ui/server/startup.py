@@ -1,8 +1,7 @@
-"""What the server does as it starts: it tunes Python for many threads, and loads ahead."""
+"""What the server does as it starts: it sets its memory budget, and loads ahead."""
 
 import asyncio
 import pkgutil
-import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -16,17 +15,14 @@ from musiclib.harmony.experiments.suite import shipped_experiments
 from musiclib.harmony.storage import CONTROLS
 from musiclib.score.io.engrave import engrave
 from musiclib.score.model import Score
+from musiclib.ui.score.listener import count_builtin_styles
 from musiclib.ui.server import memory, sessions
-
-# A page gives up the GIL for each element that it sends. While any other thread computes, it waits
-# this long to get it back, which by default is 5 ms.
-_SWITCH_INTERVAL_S = 0.0005
+from musiclib.ui.server.queues import HEAVY_JOB_MB
 
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """While the server runs, keep to its memory budget and close abandoned sessions."""
-    sys.setswitchinterval(_SWITCH_INTERVAL_S)
     memory.start_budget()
     threading.Thread(target=_preload_while_idle, daemon=True).start()
     closing = asyncio.create_task(sessions.close_abandoned())
@@ -38,6 +34,8 @@ def _preload_while_idle() -> None:
     for _ in _preload():
         while sessions.is_any_running():
             time.sleep(0.1)
+        if not memory.has_room(2 * HEAVY_JOB_MB):
+            break
     memory.return_freed_memory()
 
 
@@ -49,7 +47,5 @@ def _preload() -> Iterator[object]:
     yield engrave(note := Score.from_notes([(0, 1, 60)]))
     yield file_bytes(note, ".mp3")
     yield from map(builtin_set, BUILTIN_SETS)
-    from musiclib.ui.score.listener import count_builtin_styles
-
     yield from count_builtin_styles()
     yield from (shipped_experiments(name).analogies for name in ("ours", *CONTROLS))
