@@ -1,60 +1,58 @@
 """How right the vocal detectors are, on artists outside their training data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from musiclib.evidence import Figure, Row
-from musiclib.vocals.detect import Analysis, analyse_samples, shipped_calibration
-from musiclib.vocals.detectors.registry import DETECTORS
+from musiclib.evidence import Column, Comparison, Entry, Kind
+from musiclib.vocals.detect import Calibration, analyse_samples, shipped_calibration
+from musiclib.vocals.detectors.registry import DETECTORS, Predictor
 from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 from training.vocals import folds, regressor
 from training.vocals.clips import FOLDS, FULL_SONG_SETS, Clip, labelled_clips
-from training.vocals.games import MULDJORD, SECTOID, game_clips, guitar_songs, held_out_clips
-from training.vocals.scoring import Trial, calibrate, half_seconds
+from training.vocals.fireredvad import load_fireredvad
+from training.vocals.games import game_clips, held_out_clips
+from training.vocals.scoring import UNCALIBRATED, Trial, away_from_edges, calibrate, half_seconds
 
+_PEER = "FireRedVAD"
 _SETS = {
-    "jamendolyrics": "JamendoLyrics",
+    "jamendolyrics": "Jamendo",
     "ultrastar": "UltraStar",
-    "cambridge_mt": "Cambridge-MT",
-    "everythingisfree": "Everything Is Free",
+    "cambridge_mt": "Cambridge",
+    "everythingisfree": "Processed",
 }
 _TOO_CLOSE = 0.05
 _METHOD = (
-    f"{FOLDS}-fold cross-validation by artist, after Viterbi. Each fold is scored by a detector "
-    "trained without it, and calibrated on the other folds."
-)
-_HELD_OUT = (
-    "Held-out tracks are scored by the shipped detectors, and nothing was trained or calibrated on "
-    "them: HyperRogue and Frets on Fire, and the blind set of Colobot, OpenClonk and Unknown "
-    "Horizons, which played no part in any choice."
+    f"{FOLDS}-fold cross-validation by artist. Each fold is scored by a detector trained without "
+    f"it, and calibrated on the other folds. {_PEER} keeps its published weights, and gets the "
+    "same calibration and Viterbi decoding, on the likelier of its speech and singing classes."
 )
 
 Results = dict[str, list[Trial]]
-Test = Callable[[Clip], bool]
 
 
-def run() -> list[Figure]:
-    clips = [*labelled_clips(), *game_clips()]
+def run() -> list[Comparison]:
+    clips = [clip for clip in (*labelled_clips(), *game_clips()) if clip.fold is not None]
+    peer = load_fireredvad().predict
+    peer_trials = [_trial(clip, peer, UNCALIBRATED) for clip in clips]
     results = {
-        "network": _calibrated_apart(folds.cross_validate(clips)),
-        "yamnet": _calibrated_apart(regressor.cross_validate(clips)),
+        DETECTORS["network"].label: _calibrated_apart(folds.cross_validate(clips)),
+        _PEER: _calibrated_apart(peer_trials),
+        DETECTORS["yamnet"].label: _calibrated_apart(
+            regressor.cross_validate([*labelled_clips(), *game_clips()])
+        ),
     }
+    finished = {d.label: (d.load(), shipped_calibration(d.name)) for d in DETECTORS.values()}
+    finished[_PEER] = (peer, calibrate(peer_trials))
     for clip in held_out_clips():
-        for name, trials in results.items():
-            trials.append(Trial(clip, _as_shipped(name, clip.mix())))
-    return [
-        _accuracy(results),
-        _errors(results),
-        _verdicts(results),
-        _false_alarms(results),
-        _growls(),
-    ]
+        for label, trials in results.items():
+            trials.append(_trial(clip, *finished[label]))
+    return [_timelines(results), _verdicts(results)]
 
 
-def _as_shipped(detector: str, samples: np.ndarray) -> Analysis:
-    return analyse_samples([samples], DETECTORS[detector].load(), shipped_calibration(detector))
+def _trial(clip: Clip, predict: Predictor, calibration: Calibration) -> Trial:
+    # Clips are kept at half their level, and the peer's answers depend on it.
+    return Trial(clip, analyse_samples([2 * clip.mix()], predict, calibration))
 
 
 def _calibrated_apart(trials: list[Trial]) -> list[Trial]:
@@ -64,142 +62,97 @@ def _calibrated_apart(trials: list[Trial]) -> list[Trial]:
     ]
 
 
-def _labels(trials: list[Trial], test: Test) -> tuple[np.ndarray, np.ndarray]:
-    """The true and the found labels of every half second in the clips that pass the test."""
-    pairs = [half_seconds(t.clip, t.analysis.timeline()) for t in trials if test(t.clip)]
-    truth, found = map(np.concatenate, zip(*pairs, strict=True))
-    return truth, found
+def _kind(detector: str) -> Kind:
+    return "peer" if detector == _PEER else "ours"
 
 
-def _row(detector: str, label: str, flags: ArrayLike) -> Row:
-    percent = round(100 * float(np.asarray(flags).mean()), 1)
-    if detector not in DETECTORS:
-        return Row(f"{label}: {detector}", percent, "control")
-    return Row(f"{label}: {DETECTORS[detector].label}", percent)
-
-
-def _in_sets(*names: str) -> Test:
-    return lambda clip: clip.set in names
-
-
-def _instrumentals() -> dict[str, Test]:
-    def known(clip: Clip) -> bool:
-        return clip.artist.startswith(("hyperrogue", "fretsonfire"))
-
-    return {
-        "Instrumentals": _in_sets("instrumental", "games"),
-        "HyperRogue and Frets on Fire": known,
-        "Blind instrumentals": lambda clip: clip.set == "held out" and not known(clip),
-    }
-
-
-def _accuracy(results: Results) -> Figure:
-    rows = []
-    for name, title in _SETS.items():
-        for detector, trials in results.items():
-            truth, found = _labels(trials, _in_sets(name))
-            rows.append(_row(detector, title, truth == found))
-        rows.append(_row("always vocal", title, truth))
-    return Figure(
-        "Half seconds labelled right in full songs",
-        "% right",
-        rows,
-        f"{_METHOD} JamendoLyrics (3 songs) is labelled from word timings, UltraStar (15) from "
-        "karaoke timings of the lead line, and Cambridge-MT (3) and Everything Is Free (7, with "
-        "heavily processed voices) from the energy of the vocal stem.",
-        "The sets are small, and nobody has checked their labels by ear. These songs guided the "
-        "network's design and training mixes, so its figures may be a little high. The Jamendo "
-        "Corpus, on which papers report, is not here. Both detectors are ours: the second is our "
-        "own logistic regression on YAMNet's embeddings, not YAMNet's class scores or Musixmatch's "
-        "model, and it was fitted without the network's synthetic mixes.",
+def _labels(trials: Sequence[Trial], *sets: str) -> np.ndarray:
+    """For every half second in these sets: its label, the one found, and whether it is far."""
+    return np.hstack(
+        [
+            [*half_seconds(t.clip, t.analysis.timeline()), away_from_edges(t.clip)]
+            for t in trials
+            if t.clip.set in sets
+        ]
     )
 
 
-def _errors(results: Results) -> Figure:
-    rows = []
-    for name in ("jamendolyrics", "ultrastar"):
-        for detector, trials in results.items():
-            truth, found = _labels(trials, _in_sets(name))
-            rows.append(_row(detector, f"{_SETS[name]}, singing missed", ~found[truth]))
-            rows.append(_row(detector, f"{_SETS[name]}, instruments taken for it", found[~truth]))
-    return Figure(
-        "The two kinds of error",
-        "% of that kind's half seconds",
-        rows,
-        _METHOD,
-        "Backing vocals are often unlabelled, and finding them counts as an error.",
+def _timelines(results: Results) -> Comparison:
+    everywhere, away = [], []
+    for detector, trials in results.items():
+        sets = [_labels(trials, name) for name in _SETS]
+        right = [100 * np.mean(truth == found) for truth, found, _ in sets]
+        everywhere.append(Entry(detector, right, _kind(detector)))
+        right = [100 * np.mean((truth == found)[far]) for truth, found, far in sets]
+        away.append(Entry(f"{detector}, away from edges", right, _kind(detector)))
+    always = Entry("Always vocal", [100 * truth.mean() for truth, _, _ in sets], "baseline")
+    ours, peer = (np.array(entry.values) for entry in everywhere[:2])
+    return Comparison(
+        title="Does it find the singing?",
+        answer=f"In songs with timed words our network is right {ours[0]:.1f}% of the time, and "
+        f"{_PEER} {peer[0]:.1f}%; ours is ahead on {sum(ours > peer)} of the {len(ours)} sets.",
+        measure="Half seconds labelled right",
+        columns=[Column(heading, "%") for heading in _SETS.values()],
+        entries=[*everywhere, always, *away],
+        method=f"{_METHOD} Labels are loose where they change, so the last rows count only half "
+        "seconds whose middle is over half a second from a change.",
+        sources="JamendoLyrics (3 songs), with word timings by Durand, Stoller and Ewert; "
+        "UltraStar (15), with its community's karaoke timings of the lead line; Cambridge-MT (3) "
+        "and the heavily processed voices of Everything Is Free (7), labelled by the energy of the "
+        f"vocal stem. {_PEER} is by the FireRed team.",
+        caveat="The sets are small, and nobody has checked their labels by ear. These songs guided "
+        "our network's design, and it learns each set's way of labelling from the other folds, "
+        f"which {_PEER} does not; so our figures may be a little high. {_PEER}'s training data is "
+        "not published, and may hold some of these songs.",
     )
 
 
-def _verdicts(results: Results) -> Figure:
+def _verdicts(results: Results) -> Comparison:
     def share(clip: Clip) -> float:
         return 1 - float(clip.vocal.mean())
 
-    def sung(*names: str) -> Test:
-        return lambda c: c.set in names and abs(share(c) - INSTRUMENTAL_FROM) > _TOO_CLOSE
+    def songs(*sets: str) -> Callable[[Clip], bool]:
+        return lambda c: c.set in sets and abs(share(c) - INSTRUMENTAL_FROM) > _TOO_CLOSE
 
     groups = {
-        **_instrumentals(),
-        "Songs": sung(*FULL_SONG_SETS[:-1]),
-        "Everything Is Free": sung("everythingisfree"),
+        "Songs": songs(*FULL_SONG_SETS[:-1]),
+        "Processed": songs("everythingisfree"),
+        "Instrumentals": lambda clip: clip.set in ("instrumental", "games"),
+        "Held out": lambda clip: clip.set == "held out",
     }
-    rows = []
-    for title, test in groups.items():
-        for detector, trials in results.items():
-            right = [
-                t.analysis.timeline().instrumental == (share(t.clip) >= INSTRUMENTAL_FROM)
-                for t in trials
-                if test(t.clip)
-            ]
-            rows.append(_row(detector, f"{title}, {sum(right)} of {len(right)}", right))
-    return Figure(
-        "Right verdicts",
-        "% of tracks",
-        [*rows, Row("Musixmatch's article, on its 1,855 instrumentals", 98.5, "published")],
-        f"{_METHOD} A song's right verdict is the 60% rule on its labels; songs within five points "
-        f"of 60% are left out. {_HELD_OUT}",
-        "The article's tracks are its own. Many of ours are excerpts, or music for games.",
-    )
-
-
-def _false_alarms(results: Results) -> Figure:
-    groups = {
-        **_instrumentals(),
-        "Saxophone": lambda clip: clip.set == "instrumental" and "sax" in clip.name,
-        "Violin": lambda clip: clip.set == "instrumental" and "violin" in clip.name,
-        "Lead guitar, by Sectoid": lambda clip: clip.artist == SECTOID,
-        "Guitar alone, by Muldjord": lambda clip: clip.artist == MULDJORD,
-    }
-    rows = [
-        _row(detector, title, _labels(trials, test)[1])
-        for title, test in groups.items()
-        for detector, trials in results.items()
-    ]
-    return Figure(
-        "Time marked vocal in instrumental tracks",
-        "% of half seconds",
-        rows,
-        f"{_METHOD} {_HELD_OUT} The guitars are Frets on Fire's metal, four tracks an artist. "
-        "Muldjord's songs have words, so only their guitar stems count as instrumentals.",
-        "A track is instrumental by its source's description, or taken to be so as music for a "
-        "game; a few may hold a choir or a sampled voice. Errors on the cross-validated tracks "
-        "prompted some of the solos in training and the logit offset for low peaks, and Muldjord's "
-        "songs the made-up metal band, so only the blind set is a blind test. The saxophone clips "
-        "last under three minutes in all.",
-    )
-
-
-def _growls() -> Figure:
-    rows = []
-    for title, _, band in guitar_songs(MULDJORD):
-        for name in DETECTORS:
-            timeline = _as_shipped(name, band.astype(np.float32) / 2**15).timeline()
-            rows.append(_row(name, title, [1 - (timeline.instrumentalness or 0)]))
-    return Figure(
-        "Time marked vocal in growled songs",
-        "% of the song",
-        rows,
-        "Muldjord's four metal songs for Frets on Fire, as scored by the shipped detectors.",
-        "These have no timed labels, so the right share is not known; it is not zero. That they "
-        "have words is model-labelled: Whisper transcribes lyrics in each.",
+    entries = []
+    for detector, trials in results.items():
+        members = [[t for t in trials if test(t.clip)] for test in groups.values()]
+        wrong = [
+            sum(
+                t.analysis.timeline().instrumental != (share(t.clip) >= INSTRUMENTAL_FROM)
+                for t in group
+            )
+            for group in members
+        ]
+        false_alarms = 100 * _labels(trials, "instrumental", "games", "held out")[1].mean()
+        entries.append(Entry(detector, [*wrong, false_alarms], _kind(detector)))
+    ours, peer = (sum(value or 0 for value in entry.values[:-1]) for entry in entries[:2])
+    return Comparison(
+        title="Is the verdict right?",
+        answer=f"Our network is wrong about {ours} of {sum(map(len, members))} recordings, and "
+        f"{_PEER} about {peer}.",
+        measure="Wrong verdicts",
+        columns=[
+            *(
+                Column(f"{heading} ({len(group)})", decimals=0)
+                for heading, group in zip(groups, members, strict=True)
+            ),
+            Column("False alarms", "%"),
+        ],
+        entries=entries,
+        method=f"{_METHOD} A song's right verdict is the 60% rule on its labels, and songs within "
+        "five points of 60% are left out. Held-out instrumentals are scored by the shipped "
+        "detectors, and nothing was trained or calibrated on them. False alarms are the share of "
+        "all the instrumentals' time that is marked vocal.",
+        sources="The songs above; solos and ensembles from Bach10, MedleyDB and others; and music "
+        "from Debian's games. Musixmatch's article reports 98.5% right on its own 1,855 "
+        "instrumentals.",
+        caveat="A game's music is taken to be instrumental, and a few tracks hold a choir or a "
+        "sampled voice. Our detectors trained on other games' music.",
     )

@@ -1,13 +1,13 @@
-"""What finding vocals costs, beside decoding alone, in time and in memory."""
+"""What finding vocals costs, beside the peer and beside decoding alone."""
 
 import io
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import av
@@ -15,35 +15,54 @@ import numpy as np
 import psutil
 
 from benchmarks.browser import chromium, device, open_page, serve
-from benchmarks.timing import seconds
-from musiclib.audio.decode import decode
-from musiclib.evidence import Figure, Row
-from musiclib.vocals.detect import detect_vocals
+from musiclib.audio.decode import decode, decode_blocks
+from musiclib.evidence import Column, Comparison, Entry
+from musiclib.vocals.detect import Calibration, analyse_samples, detect_vocals
+from musiclib.vocals.features import SAMPLE_RATE
 from training.outside_data import data_folder
 
 _RATE = 44_100
 _SONG_S = 240
-_SONGS = 10
-_REPEATS = 5
-_DECODE_ALONE = """
-import sys, av
-for path in sys.argv[1:]:
-    with av.open(path) as file:
-        for frame in file.decode(audio=0):
-            pass
-"""
-_SCORE = [sys.executable, "-m", "musiclib", "vocals", "--json"]
+_REPEATS = 7
 
 
-def run() -> list[Figure]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        mp3 = four_minute_song("mp3", "libmp3lame")
-        songs = [folder / f"{number}.mp3" for number in range(_SONGS)]
-        for song in songs:
-            song.write_bytes(mp3)
-        (flac := folder / "song.flac").write_bytes(four_minute_song("flac", "flac"))
-        return [_cost(songs), _waits(songs[0], flac), _memory(songs[0], folder / "long.mp3")]
+def run() -> list[Comparison]:
+    with tempfile.TemporaryDirectory() as folder:
+        song = Path(folder) / "song.mp3"
+        song.write_bytes(four_minute_song("mp3", "libmp3lame"))
+        command = [sys.executable, "-m", "musiclib", "vocals", song]
+        ours, peer = _times(partial(detect_vocals, song)), _times(_peer(song))
+        entries = [
+            Entry("Our network, in Python", ours),
+            Entry("FireRedVAD", peer, "peer"),
+            Entry(
+                "Our regressor on YAMNet", _times(lambda: detect_vocals(song, detector="yamnet"))
+            ),
+            Entry("Decoding alone", _times(partial(_decode_alone, song)), "baseline"),
+            Entry(
+                "Our network, as a command",
+                _times(partial(subprocess.run, command, check=True, capture_output=True)),
+            ),
+            Entry("Our network, on the page", [_page_wait_s(song), None]),
+        ]
+    return [
+        Comparison(
+            title="How long does a song take?",
+            answer=f"Four minutes of MP3 take {ours[0]:.2f} s, and FireRedVAD needs "
+            f"{peer[1] / ours[1]:.1f} times as much CPU time.",
+            measure="A four-minute song",
+            columns=[Column("Wait", "s", 2), Column("CPU", "s", 2)],
+            entries=entries,
+            method=f"A stereo MP3 at 192 kbit/s; medians of {_REPEATS} runs, on one thread. The "
+            "command's time includes starting Python. The page's runs from choosing the file in "
+            "Chromium until its sound can play, with the upload over loopback.",
+            sources="“On the Run” by Joshua Morin, from UltraStar. FireRedVAD is by the FireRed "
+            "team.",
+            caveat="FireRedVAD runs in PyTorch in 32-bit arithmetic, as published, but through our "
+            "own code and decoder. Our network runs in 8 bits, which gains most on recent "
+            "processors. Decoding alone throws each frame away, without resampling it.",
+        )
+    ]
 
 
 def four_minute_song(kind: str, codec: str) -> bytes:
@@ -60,73 +79,46 @@ def four_minute_song(kind: str, codec: str) -> bytes:
     return file.getvalue()
 
 
-def _cpu_s(command: list[str], songs: list[Path]) -> float:
-    before = os.times()
-    subprocess.run([*command, *songs], check=True, capture_output=True)
-    after = os.times()
-    return (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
+def _times(job: Callable[[], object]) -> list[float]:
+    """The median wall time and CPU time, with that of child processes."""
+
+    def now() -> np.ndarray:
+        children = psutil.Process().cpu_times()[2:4]
+        return np.array([time.perf_counter(), time.process_time() + sum(children)])
+
+    moments = [now()]
+    for _ in range(_REPEATS):
+        job()
+        moments.append(now())
+    return np.median(np.diff(moments, axis=0), axis=0).tolist()
 
 
-def _cost(songs: list[Path]) -> Figure:
-    ratio = statistics.median(
-        _cpu_s(_SCORE, songs) / _cpu_s([sys.executable, "-c", _DECODE_ALONE], songs)
-        for _ in range(_REPEATS)
-    )
-    return Figure(
-        "The cost of scoring ten songs",
-        "times the CPU time of decoding alone",
-        [
-            Row("musiclib vocals", round(ratio, 2)),
-            Row("PyAV, decoding alone", 1, "peer"),
-        ],
-        f"Ten copies of a four-minute stereo MP3 at 192 kbit/s; the median of {_REPEATS} pairs of "
-        "new processes, start-up and workers included.",
-        "Decoding alone throws each frame away: no mixing down, resampling or arrays.",
-    )
+def _peer(song: Path) -> Callable[[], object]:
+    import torch
+
+    from training.vocals.fireredvad import load_fireredvad
+
+    torch.set_num_threads(1)
+    predict, calibration = load_fireredvad().predict, Calibration(1, 0, 2)
+    return lambda: analyse_samples(
+        decode_blocks(song, SAMPLE_RATE), predict, calibration
+    ).timeline()
 
 
-def _waits(mp3: Path, flac: Path) -> Figure:
-    rows = [
-        Row("Python call, MP3", round(seconds(lambda: detect_vocals(mp3), repeats=_REPEATS), 2)),
-        Row("Command, MP3", round(seconds(lambda: _cpu_s(_SCORE, [mp3]), repeats=_REPEATS), 2)),
-    ]
+def _decode_alone(song: Path) -> None:
+    with av.open(song) as file:
+        for _ in file.decode(audio=0):
+            pass
+
+
+def _page_wait_s(song: Path) -> float:
+    times = []
     with serve() as server, chromium() as browser:
-        for song in (mp3, flac):
-            times = []
-            for _ in range(3):
-                page = open_page(device(browser), f"{server.url}/vocals")
-                start = time.perf_counter()
-                page.locator("input[type=file]").set_input_files(song)
-                page.wait_for_function("document.querySelector('audio')?.duration > 200")
-                times.append(time.perf_counter() - start)
-                page.close()
-            rows.append(Row(f"Page, {song.suffix[1:].upper()}", round(statistics.median(times), 2)))
-    return Figure(
-        "The wait for a four-minute song",
-        "seconds",
-        rows,
-        "Medians. On the page, from choosing the file in Chromium until its sound can play.",
-        "The upload is over loopback. Any file but an MP3 is also encoded, for playback.",
-    )
-
-
-def _memory(song: Path, long: Path) -> Figure:
-    long.write_bytes(song.read_bytes()[2_000:] * (7200 // _SONG_S))  # Without its length tag.
-    rows = []
-    for label, path in (("Four minutes", song), ("Two hours", long)):
-        process, peak = psutil.Popen([*_SCORE, path], stdout=subprocess.DEVNULL), 0
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.005)
-        if process.returncode:
-            raise RuntimeError(f"{path} was refused.")
-        rows.append(Row(label, round(peak / 1e6)))
-    return Figure(
-        "Peak memory of the vocals command",
-        "MB",
-        rows,
-        "Resident memory, sampled every 5 ms.",
-    )
+        for _ in range(_REPEATS):
+            page = open_page(device(browser), f"{server.url}/vocals")
+            start = time.perf_counter()
+            page.locator("input[type=file]").set_input_files(song)
+            page.wait_for_function("document.querySelector('audio')?.duration > 200")
+            times.append(time.perf_counter() - start)
+            page.close()
+    return statistics.median(times)

@@ -14,7 +14,7 @@ from musiclib.vocals.labels import write_labels
 from musiclib.vocals.timeline import Segment
 from training.vocals import effects, folds, mixing
 from training.vocals.clips import Clip, corrected_clips, flags, labelled_clips, to_int16
-from training.vocals.scoring import half_seconds
+from training.vocals.scoring import away_from_edges, half_seconds
 from training.vocals.tracks import Studio, Track
 
 
@@ -77,6 +77,21 @@ def test_a_pool_favours_the_track_in_tune(monkeypatch):
     pool = mixing.Pool(lambda: tracks[random.integers(4)], 2, random)
     octave = Track(features.spectra(tone(440)), np.zeros(1))
     assert np.mean([pool.draw(in_tune_with=octave) is tracks[0] for _ in range(200)]) > 0.6
+
+
+def test_the_half_seconds_on_either_side_of_a_change_are_near_its_edge():
+    clip = Clip("set", "name", "artist", None, np.zeros(64_000), None, flags([(2, 4)], 64_000))
+    assert away_from_edges(clip).tolist() == [True] * 3 + [False] * 2 + [True] * 3
+
+
+@pytest.mark.training
+def test_the_peer_gives_what_its_published_model_gives(data):
+    torch = pytest.importorskip("torch")
+    from training.vocals.fireredvad import load_fireredvad
+
+    check = np.load(data / "fireredvad/check.npz")
+    found = load_fireredvad()(torch.tensor(check["samples"] / 2**15).float()[None])
+    np.testing.assert_allclose(found[0].sigmoid(), check["probabilities"], atol=1e-4)
 
 
 def test_accuracy_on_artists_that_the_network_never_heard(data):

@@ -43,6 +43,14 @@ def half_seconds(clip: Clip, timeline: Timeline) -> tuple[np.ndarray, np.ndarray
     return _mostly(clip.vocal, LABELS_PER_S // 2), _mostly(found, LABELS_PER_S // 2)
 
 
+def away_from_edges(clip: Clip) -> np.ndarray:
+    """Whether the middle of each half second is over half a second from a change of label."""
+    half = LABELS_PER_S // 2
+    middles = np.arange(len(clip.vocal) // half) * half + half // 2
+    edges = np.flatnonzero(np.diff(clip.vocal)) + 1
+    return (np.abs(middles[:, None] - edges) > half).all(axis=1)
+
+
 def calibrate(trials: Sequence[Trial]) -> Calibration:
     """Fit the log odds on the songs, and then Viterbi's transitions on the instrumentals too."""
     trials = [trial for trial in trials if trial.clip.set in _SET_WEIGHTS]
