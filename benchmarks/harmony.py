@@ -29,11 +29,10 @@ def _entry(embedding: str) -> Entry:
 def run() -> list[Comparison]:
     comparison = Comparison(
         title="Has word2vec learned harmony?",
-        answer=f"Less than it seems. A key's own chords lie nearest its tonic in "
-        f"{_keys_passed('ours')} of the {_KEYS} keys, as the paper found. But with each piece's "
-        f"beats shuffled, so that no progression is left to learn, they do in "
-        f"{_keys_passed('shuffled-within')}.",
-        measure="The paper's tests; higher is better",
+        answer="Less than it seems. A key's own chords lie nearer its tonic than foreign ones do "
+        f"in {_keys_passed('ours')} of the {_KEYS} keys. But shuffle each piece's beats, so that "
+        f"no progression is left to learn, and they still do in {_keys_passed('shuffled-within')}.",
+        measure="Tests of each set of vectors; higher is better",
         columns=[
             Column("Chord test", "%", 0),
             Column("Circle of fifths", decimals=2),
@@ -51,7 +50,7 @@ def run() -> list[Comparison]:
         caveat="Each embedding is one training run. Ours is trained in all 12 keys, so its keys "
         "are not independent trials. Note overlap ties in the chord test, which counts as a "
         "failure. Rotating is told the interval, and learns from many pairs where adding sees "
-        "one. The minor keys' test and the rotation are ours, not the paper's.",
+        "one. The tests follow the paper's, but for the minor keys and the rotation.",
         sources=f"{PAPER_CITATION}. The preludes of Bach's Well-Tempered Clavier I are from When "
         "in Rome, by Mark Gotham and contributors.",
     )
