@@ -62,6 +62,7 @@ def test_a_click_explains_the_note_and_the_lab_compares_orders(visit):
     page.get_by_role("tab", name="Order lab").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.locator(".legendtext").first).to_have_text("3 pieces")
+    expect(page.locator(".legendtext").last).to_have_text("network alone")
     page.get_by_text("Hear two orders").click()
     expect(page.locator(".picture")).to_have_count(3)
     settle(page)

@@ -63,11 +63,13 @@ def show_curves(set_name: str | None, repertoire: Repertoire, model: str) -> Non
 def _compare_models(set_name: str) -> None:
     """Every model on the most pieces, to show what the viewpoints and the network each add."""
     curves = {model: shipped_lab(set_name, model)[-1] for model in MELODY_MODELS}
+    curves["network alone"] = shipped_lab(set_name, "network")[-1]
     st.markdown(f"**The models side by side**, learning from {_pieces(curves[DEFAULT_MODEL])}")
     _draw_pair(curves, key="models")
     st.caption(
         "The neural model is the viewpoints plus a network that learned from thousands of other "
-        "folk tunes, so this is not like for like."
+        "folk tunes, so this is not like for like. Alone, the network has no order, and takes no "
+        "pitches from the training music."
     )
 
 
