@@ -187,10 +187,10 @@ def _move_costs(model: Model, last: Step, before: _Options, step: Step, after: _
     was, now = _by_voice(before.pitch)[..., None], _by_voice(after.pitch)[:, None]
     moves = now - was
     leaving, arriving = before.code - 3 * before.tendency, after.code + after.tendency
-    cost = sum(
-        table.take(arriving[:, voice] + len(table) // 2 - 4 - leaving[:, voice, None])
-        for voice, table in enumerate(_melodic_costs(model))
-    )
+    cost = np.zeros(moves.shape[1:])
+    for voice, table in enumerate(_melodic_costs(model)):
+        unmoved = len(table) // 2 - 4  # the entry for no move and no tendencies
+        cost += table.take(unmoved + arriving[:, voice] - leaving[:, voice, None])
     spelled_before, spelled = _by_voice(before.spelling), _by_voice(after.spelling)
     is_altered = abs(spelled[:, None, None] - spelled_before[..., None]) == 7  # voice by voice
     false_relations = is_altered & ~is_altered[_VOICES, _VOICES, None]
