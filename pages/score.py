@@ -37,12 +37,13 @@ with picture, problems():
         view = view_of(piece, polyphonic=polyphonic, fold=link.fold.value)
     with controls:
         shown = "every voice" if polyphonic else "the melody alone"
-        downloads(view.score, f"what is shown: {shown}, in {view.score.key}", polyphonic=polyphonic)
+        holding = f"what is shown: {shown}, in {view.score.key}"
+        files = downloads(view.score, holding, polyphonic=polyphonic)
         edit_button(view.score)
     if link.surprise.value:
         from musiclib.ui.score.surprise import show_surprise  # and only then the models
 
-        show_surprise(piece, view, link, below=below)
+        show_surprise(piece, view, link, below=below, files=files)
     else:
         score_player(
             view.score, key="score", polyphonic=polyphonic, accompaniment=view.accompaniment

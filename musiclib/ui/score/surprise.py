@@ -62,8 +62,10 @@ class Shown:
         return min(int(self.columns.searchsorted(column - 1)), len(self.columns) - 1)
 
 
-def show_surprise(piece: Piece, view: View, link: ScoreLink, *, below: DeltaGenerator) -> None:
-    """The picture and a line about it here, and the rest, with the listener's controls, below."""
+def show_surprise(
+    piece: Piece, view: View, link: ScoreLink, *, below: DeltaGenerator, files: DeltaGenerator
+) -> None:
+    """The picture and a line about it here, a table among the ``files``, and the rest below."""
     details, settings = below.columns([11, 4], gap="large")
     with settings:
         widgets.segmented_control(link.measure, "Colour by")
@@ -90,6 +92,7 @@ def show_surprise(piece: Piece, view: View, link: ScoreLink, *, below: DeltaGene
         with widgets.expander(link.whose, "Whose is this?"):
             if link.whose.value:
                 show_ranking(ranking_of(tune, training, style))
+    with files:
         download_table(found)
 
 
@@ -214,10 +217,11 @@ def download_table(found: PieceSurprise) -> None:
     """A button for the figures of every note that is shown."""
     title = found.melody.title
     st.download_button(
-        "Every note as CSV",
+        "Surprise as CSV",
         lambda: surprise_csv([("", title, found.rows())]),
         f"{safe_stem(title, 'music')} surprise.csv",
         "text/csv",
-        icon=":material/download:",
+        help="A row for each note, in the piece's own key.",
         on_click="ignore",
+        width="stretch",
     )
