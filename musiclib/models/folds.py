@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from musiclib.models.line import Line
 from musiclib.score.model import Ints
 
 _TWIN_INTERVALS = 8
@@ -25,6 +26,12 @@ def split_folds(groups: Sequence[Sequence[int]], folds: int) -> list[tuple[list[
         )
         for fold in range(min(folds, len(groups)))
     ]
+
+
+def outside(fold: Sequence[int], lines: Sequence[Line]) -> list[Line]:
+    """The lines that are not in a fold."""
+    held_out = set(fold)
+    return [line for at, line in enumerate(lines) if at not in held_out]
 
 
 def twin_groups(melodies: Sequence[Ints]) -> list[list[int]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from musiclib.models.backoff import START, blend, trace_backoff
 from musiclib.models.counts import Contexts, Continuations, CountTable, Floats32, hash_factors
+from musiclib.models.folds import outside
 from musiclib.models.line import LONGEST_TICKS, Line, rhythm_codes
 from musiclib.models.protocol import Reasons
 from musiclib.models.registry import Memory
@@ -81,8 +82,7 @@ class MelodyPPM:
     def fit_folds(
         cls, lines: Sequence[Line], folds: Sequence[Sequence[int]], *, max_order: int
     ) -> Iterator[Self]:
-        for fold in folds:
-            yield cls([lines[at] for at in np.delete(np.arange(len(lines)), fold)], max_order)
+        return (cls(outside(fold, lines), max_order) for fold in folds)
 
     def with_memory(self, memory: Memory) -> Self:
         other = copy(self)

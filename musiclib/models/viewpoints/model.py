@@ -10,6 +10,7 @@ import numpy as np
 
 from musiclib.models.backoff import trace_backoff
 from musiclib.models.counts import CountTable
+from musiclib.models.folds import outside
 from musiclib.models.line import Line
 from musiclib.models.memo import Memo
 from musiclib.models.protocol import Contribution, Reasons
@@ -53,8 +54,7 @@ class ViewpointModel:
     ) -> Iterator[Self]:
         fits = CrossValidation(cls._pitch, lines, folds, max_order).fits()
         for fold, (table, mixer) in zip(folds, fits, strict=True):
-            training = [lines[at] for at in np.delete(np.arange(len(lines)), fold)]
-            model = cls(training, max_order, Memo({PITCH_SYSTEM: table}))
+            model = cls(outside(fold, lines), max_order, Memo({PITCH_SYSTEM: table}))
             model._own_mixers[cls._pitch] = mixer
             yield model
 
