@@ -40,7 +40,7 @@ _LOUDNESS_EXPONENT = 1.5  # from velocity to amplitude: pianissimo is 15 dB unde
 _BLOCK_SAMPLES = 40 * SAMPLE_RATE
 _MOST_KEPT_SAMPLES = 360 * SAMPLE_RATE  # a longer sound is mixed twice, first to find its peak
 
-_kept_note = lru_cache(maxsize=256)(held_note)
+_kept_note = lru_cache(maxsize=128)(held_note)
 
 
 def midi_program(instrument: str) -> int:

@@ -1,6 +1,7 @@
 """Background jobs and the memory budget."""
 
 import gc
+import io
 import threading
 import weakref
 from contextlib import suppress
@@ -8,9 +9,8 @@ from contextlib import suppress
 import pytest
 
 from musiclib import MusiclibError
-from musiclib.ui.server import memory
+from musiclib.ui.server import memory, queues, uploads
 from musiclib.ui.server.jobs import Job, Jobs
-from musiclib.ui.server.queues import Queue
 
 
 def finish(jobs):
@@ -68,6 +68,7 @@ def test_results_are_dropped_idlest_first_before_work_is_refused(monkeypatch):
     assert caches[-1].results
 
     monkeypatch.setattr(memory, "has_room", lambda _: False)
+    monkeypatch.setattr(queues, "_PATIENCE_S", 0)
     messages = []
     jobs = Jobs(messages.append, lambda: True)
     jobs.add(Job("Reading x", pytest.fail, pytest.fail))
@@ -88,7 +89,7 @@ def test_a_cycle_that_outlived_one_collection_is_freed_by_the_next():
 
 
 def test_turns_are_taken_in_order_of_arrival_and_can_be_given_up_or_nested():
-    queue, served, threads = Queue(0), [], []
+    queue, served, threads = queues.Queue(0), [], []
 
     def work(name, arrived):
         def waiting():
@@ -107,3 +108,20 @@ def test_turns_are_taken_in_order_of_arrival_and_can_be_given_up_or_nested():
         assert not served
     work("last", threading.Event())
     assert served == ["first", "second", "third", "last"]
+
+
+def test_a_job_waits_out_a_passing_shortage_of_memory(monkeypatch):
+    waits = []
+    monkeypatch.setattr(memory, "has_room", lambda _: bool(waits))
+    with queues.Queue(1).turn(lambda: waits.append(1)):
+        assert waits == [1]
+
+
+def test_a_busy_server_takes_a_few_small_files_and_any_that_wait_on_disk(monkeypatch):
+    monkeypatch.setattr(uploads, "has_room", lambda _: False)
+    monkeypatch.setattr(uploads, "_waiting", set())
+    for _ in range(5):
+        assert uploads._can_hold(10**6)
+        uploads.Upload("small", io.BytesIO(), 10**6)
+    assert not uploads._can_hold(10**6)
+    assert uploads._can_hold(10**7)

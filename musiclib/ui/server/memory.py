@@ -75,6 +75,8 @@ def has_room(need_mb: float) -> bool:
 def make_room(need_mb: float) -> None:
     """Drop cached results, the idlest first, until ``need_mb`` is free, or refuse."""
     with _caches_lock:
+        if not has_room(need_mb):
+            _trim()
         while not has_room(need_mb):
             filled = sorted((e for e in _caches if e.results), key=lambda each: each.used_at)
             for cache in filled[: len(filled) // 2 + 1]:
@@ -93,6 +95,10 @@ def return_freed_memory() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+    _trim()
+
+
+def _trim() -> None:
     if libc := _glibc():
         libc.malloc_trim(0)
 

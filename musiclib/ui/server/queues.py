@@ -1,13 +1,15 @@
 """Heavy work takes turns, which bounds its memory and leaves a core for everyone else."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from musiclib.ui.server.memory import make_room
+from musiclib.ui.server.memory import MemoryFullError, make_room
 
 HEAVY_JOB_MB = 140  # the most that a job within the pages' limits takes
+_PATIENCE_S = 5
 
 
 class Queue:
@@ -29,13 +31,22 @@ class Queue:
         try:
             while not self._wait_until_first(thread):
                 waiting()
-            make_room(self.need_mb)
+            self._wait_for_room(waiting)
             yield
         finally:
             if not is_nested:
                 with self._changed:
                     self._threads.remove(thread)
                     self._changed.notify_all()
+
+    def _wait_for_room(self, waiting: Callable[[], object]) -> None:
+        """Memory may be short only while others' pages and sounds are being made."""
+        for _ in range(_PATIENCE_S):
+            with suppress(MemoryFullError):
+                return make_room(self.need_mb)
+            waiting()
+            time.sleep(1)
+        return make_room(self.need_mb)
 
     def _wait_until_first(self, thread: int) -> bool:
         with self._changed:

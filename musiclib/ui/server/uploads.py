@@ -28,6 +28,7 @@ _PATH = re.compile(r".*/_stcore/upload_file/(?P<session>[^/]+)/(?P<file>[^/]+)")
 # The microphone's widget insists on this suffix, and the others take any.
 _EMPTY_FILE = b"--x\r\nContent-Disposition: form-data; name=x; filename=x.wav\r\n\r\n\r\n--x--\r\n"
 _MOST_WAITING_BYTES = 2000 * MEGABYTE
+_ALWAYS_HELD_BYTES = 5 * MEGABYTE
 _UNCLAIMED_S = 5
 
 
@@ -131,9 +132,11 @@ async def _receive(request: Request) -> Upload:
     form = await request.form(max_files=1)
     sent = next(each for each in form.values() if isinstance(each, UploadFile))
     name, size = sent.filename or "", sent.size or 0
-    is_in_memory = size <= MultiPartParser.spool_max_size
-    return (
-        Upload(name, None)
-        if is_in_memory and not has_room(HEAVY_JOB_MB)
-        else Upload(name, sent.file, size)
-    )
+    return Upload(name, sent.file, size) if _can_hold(size) else Upload(name, None)
+
+
+def _can_hold(size: int) -> bool:
+    """A few small files are taken even while a job is using the memory that is set aside."""
+    most_bytes = MultiPartParser.spool_max_size  # A larger file waits on the disk.
+    held = sum(each.size for each in _waiting if each.size <= most_bytes)
+    return size > most_bytes or held < _ALWAYS_HELD_BYTES or has_room(HEAVY_JOB_MB)
