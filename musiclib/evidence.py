@@ -134,20 +134,3 @@ def read_results(topic: str | None = None) -> list[Benchmark]:
         Benchmark(each["name"], each["machine"], list(map(comparison, each["figures"])))
         for each in stored
     ]
-
-
-# These two go once every benchmark returns comparisons.
-@dataclass(frozen=True)
-class Row:
-    label: str
-    value: float
-    kind: str = "ours"
-
-
-@dataclass(frozen=True)
-class Figure:
-    title: str
-    unit: str
-    rows: list[Row]
-    method: str
-    caveat: str = ""
