@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from musiclib.corpus.builtin import BUILTIN_PIECES, BUILTIN_SETS
+from musiclib.evidence import TOPICS
 
 PATIENCE_S = 40
 
@@ -109,7 +110,7 @@ def tours() -> dict[str, list[Control]]:
             Control("text", "Composer", words) for words in ("chopin", "schubert nacht", "quartet")
         ],
         "Lesson": [Control("button", "Next")] * 2,
-        "Evidence": [Control("tab", topic) for topic in ("Harmony", "Vocals")],
+        "Evidence": [Control("tab", topic) for topic in list(TOPICS)[1:3]],
     }
 
 

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import requests
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.Common_pb2 import DoubleArray, FileURLsRequest, StringArray
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import ClientConnection, connect
@@ -106,20 +107,22 @@ class WebsocketTab:
             if text in radio.options:
                 return WidgetState(id=radio.id, string_value=text)
         row = self._find(("button_group",), lambda row: text in (e.content for e in row.options))
-        return WidgetState(id=row.id, string_array_value={"data": [text]})
+        return WidgetState(id=row.id, string_array_value=StringArray(data=[text]))
 
     def _moved(self, slider: Any, steps: int) -> WidgetState:
         state, options = self._states.get(slider.id), list(slider.options)
         if options:
             at = options.index(state.string_array_value.data[0]) if state else slider.default[0]
             return WidgetState(
-                id=slider.id, string_array_value={"data": [options[int(at) + steps]]}
+                id=slider.id, string_array_value=StringArray(data=[options[int(at) + steps]])
             )
         at = state.double_array_value.data[0] if state else slider.default[0]
-        return WidgetState(id=slider.id, double_array_value={"data": [at + steps * slider.step]})
+        return WidgetState(
+            id=slider.id, double_array_value=DoubleArray(data=[at + steps * slider.step])
+        )
 
     def _uploaded(self, uploader_id: str, name: str, content: bytes) -> WidgetState:
-        asking = {"request_id": name, "file_names": [name], "session_id": self._session_id}
+        asking = FileURLsRequest(request_id=name, file_names=[name], session_id=self._session_id)
         self._socket.send(BackMsg(file_urls_request=asking).SerializeToString())
         while not (message := self._receive()).HasField("file_urls_response"):
             pass
