@@ -239,9 +239,10 @@ def _best_draft(
     wanted = int(np.clip(_DRAFTED_BARS // bars, 1, _MOST_DRAFTS)) if len(gap.after) else 1
     drafts: list[Events] = []
     for _ in range(wanted + _MOST_DRAFTS):
-        events = fill(sampler, random, lambda f: advance((len(drafts) + f) / wanted))
-        if events is None:
+        found = fill(sampler, random, lambda f: advance((len(drafts) + f) / wanted))
+        if found is None:
             raise MusiclibError("No bars were found that fit within the copy limit; raise it.")
+        events = found
         if notes_of(events, gap.start, 0) != notes_of(old, gap.start, 0):
             drafts.append(events)
         if len(drafts) == wanted:

@@ -121,7 +121,7 @@ class Sampler:
     def symbol_probabilities(self, draft: Draft, length: int) -> Floats:
         """The distribution of the next pitch. It is all zeros at a dead end."""
         if (forced := self.forced_pitch(draft)) is not None:
-            return (forced == _PITCH).astype(float)
+            return np.where(forced == _PITCH, 1.0, 0.0)
         last, goal = draft.last_pitch, self.plan.goals.get(draft.end)
         weights = self._planned_weights(draft, last, goal)
         weights *= self._allowed(draft) * self._message(draft, length)
