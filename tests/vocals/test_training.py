@@ -1,4 +1,4 @@
-"""The training data, and accuracy on unheard artists. None of this needs PyTorch."""
+"""The training data, the export, and accuracy on unheard artists."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from musiclib.audio.decode import decode
 from musiclib.errors import MusiclibError
 from musiclib.vocals import features
 from musiclib.vocals.detect import detect_vocals, shipped_calibration
-from musiclib.vocals.detectors.network import MODEL_FILE
+from musiclib.vocals.detectors.network import MODEL_FILE, load
 from musiclib.vocals.labels import write_labels
 from musiclib.vocals.timeline import Segment
 from training.vocals import effects, folds, mixing
@@ -92,6 +92,25 @@ def test_the_peer_gives_what_its_published_model_gives(data):
     check = np.load(data / "fireredvad/check.npz")
     found = load_fireredvad()(torch.tensor(check["samples"] / 2**15).float()[None])
     np.testing.assert_allclose(found[0].sigmoid(), check["probabilities"], atol=1e-4)
+
+
+@pytest.mark.training
+def test_the_exported_network_gives_what_training_computes(samples, tmp_path):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("litert_torch")
+    from training.vocals import network
+    from training.vocals.export import export
+
+    inputs = features.network_input(features.mel_power(features.spectra(np.pad(samples, 200))))
+    batch = torch.tensor(inputs[None]).permute(0, 3, 1, 2)
+    torch.manual_seed(0)
+    model = network.build().requires_grad_(False)
+    model[-1].weight.normal_(std=0.1)
+    for _ in range(30):  # The normalisations learn their statistics.
+        model(batch)
+    (file := tmp_path / "network.tflite").write_bytes(export(model, inputs[None]))
+    ((logits, _),) = load(file)([samples])
+    assert np.corrcoef(logits, model.eval()(batch)[0, 0, :, 0])[0, 1] > 0.9
 
 
 def test_accuracy_on_artists_that_the_network_never_heard(data):

@@ -1,36 +1,35 @@
-"""The trained network as a LiteRT model in 8-bit arithmetic. Only this needs TensorFlow."""
+"""The trained network as a LiteRT model in 8-bit arithmetic."""
 
+from copy import deepcopy
+
+import litert_torch
 import numpy as np
-import tensorflow as tf
-from torch import nn
-from torch.nn.utils import fuse_conv_bn_eval
+import torch
+from ai_edge_quantizer import Quantizer, recipe
+from torch import Tensor, nn
 
-from training.vocals.network import Layer
+
+class _Detector(nn.Module):
+    """What ships: the logit of "vocal" and the embedding, each as (1, steps, 1, width)."""
+
+    def __init__(self, model: nn.Sequential) -> None:
+        super().__init__()
+        # The converter misreads weights that are stored with their channels last.
+        plain = deepcopy(model).to(memory_format=torch.contiguous_format)
+        self.layers, self.head = plain[:-1], plain[-1]
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        embeddings = self.layers(inputs.permute(0, 3, 1, 2))
+        logits = nn.functional.conv2d(embeddings, self.head.weight[:1], self.head.bias[:1])
+        return logits.permute(0, 2, 3, 1), embeddings.permute(0, 2, 3, 1)
 
 
 def export(model: nn.Sequential, inputs: np.ndarray) -> bytes:
-    """A model of the log odds and the embedding. ``inputs`` set the range of its numbers."""
-    *layers, head = model.eval()
-
-    def run(x: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        for layer in layers:
-            assert isinstance(layer, Layer)
-            y = tf.nn.relu(_convolve(x, fuse_conv_bn_eval(layer.convolve, layer.normalise)))
-            x = x + y if layer.residual else y
-        return _convolve(x, head, outputs=1), x
-
-    # A fixed length converts to plain convolutions, which resize freely.
-    graph = tf.function(run).get_concrete_function(tf.TensorSpec((1, *inputs.shape[1:])))
-    converter = tf.lite.TFLiteConverter.from_concrete_functions([graph])
-    converter.optimizations = [tf.lite.Optimize.DEFAULT]
-    converter.representative_dataset = lambda: ([each[None]] for each in inputs)
-    return converter.convert()
-
-
-def _convolve(x: tf.Tensor, layer: nn.Conv2d, *, outputs: int | None = None) -> tf.Tensor:
-    kernel, bias = (each.detach().numpy()[:outputs] for each in (layer.weight, layer.bias))
-    padding = "SAME" if layer.stride == (1, 1) and any(layer.padding) else "VALID"
-    if layer.stride != (1, 1):  # TensorFlow's own padding would be lopsided.
-        x = tf.pad(x, [(0, 0), *((each, each) for each in layer.padding), (0, 0)])
-    kernel = kernel.transpose(2, 3, 1, 0)
-    return tf.nn.conv2d(x, kernel, layer.stride, padding, dilations=layer.dilation) + bias
+    """A model's file, which resizes to any length. ``inputs`` set the range of its numbers."""
+    converted = litert_torch.convert(_Detector(model).eval(), (torch.from_numpy(inputs[:1]),))
+    quantizer = Quantizer(bytearray(converted.model_content()), recipe.static_wi8_ai8())
+    in_float = {"INPUT": ".*", "CONV_2D": "output", "OUTPUT": ".*"}  # The ends, and the head.
+    for operation, names in in_float.items():
+        quantizer.update_quantization_recipe(names, operation, algorithm_key="no_quantize")
+    ranges = quantizer.calibrate({"serving_default": [{"args_0": each[None]} for each in inputs]})
+    return bytes(quantizer.quantize(ranges).quantized_model)

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 import parselmouth
-from parselmouth.praat import call
+from parselmouth.praat import call, run
 from scipy.ndimage import median_filter, uniform_filter1d
 from scipy.signal import find_peaks
 
@@ -36,6 +36,7 @@ def resung_clips(clips: Iterable[Clip]) -> Iterator[Clip]:
 
 def _resung(clip: Clip, seed: int) -> np.ndarray:
     assert clip.voice is not None
+    run(f"random_initializeWithSeedUnsafelyButPredictably ({seed})")  # For unvoiced sounds.
     random, size = np.random.default_rng(seed), _PHRASE_S * SAMPLE_RATE
     phrases: list[np.ndarray] = []
     while sum(map(len, phrases)) < _AMOUNTS[clip.set] * len(clip.voice):

@@ -43,6 +43,7 @@ def fine_tune(start: nn.Sequential, clips: list[Clip], batches: int) -> nn.Seque
 
 
 def _train(model: nn.Sequential, clips: list[Clip], schedule: np.ndarray, *, seed: int) -> None:
+    torch.manual_seed(seed)  # So that a run that is stopped and resumed has the same dropout.
     losses, mean = network.train(model, clips, schedule, seed), 0.0
     for done, loss in enumerate(
         bar := progress_bar(losses, total=len(schedule), mininterval=30), 1
