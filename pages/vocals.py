@@ -21,9 +21,7 @@ from musiclib.vocals.timeline import INSTRUMENTAL_FROM
 
 link = open_page(
     "Vocal or instrumental?",
-    "A small neural network listens to a recording and marks where a voice is heard. The white "
-    "curve is the probability of a voice, and under it are the song's sections and its shorter "
-    "segments. Click one to hear it.",
+    "A small neural network marks where a voice is heard. Click a section to hear it.",
     VocalsLink,
 )
 take_corrections(link)
@@ -70,10 +68,11 @@ if recording.id == EXAMPLE:
 else:
     say_private("your recording, so others will be asked for the same file")
 st.caption(
-    "The shading behind the raw curve is the Viterbi path: the likeliest run of labels when every "
-    "change has a cost. The score is the instrumental share of the time that is not silent, and "
-    f"from {INSTRUMENTAL_FROM:.0%} the verdict is instrumental. As in Musixmatch's article "
-    "“Using AI to detect instrumental tracks”, any voice counts as vocal, even wordless singing."
+    "The white curve is the probability of a voice. The shading behind it is the Viterbi path: the "
+    "likeliest run of labels when every change has a cost. The score is the instrumental share of "
+    f"the time that is not silent, and from {INSTRUMENTAL_FROM:.0%} the verdict is instrumental. "
+    "As in Musixmatch's article “Using AI to detect instrumental tracks”, any voice counts as "
+    "vocal, even wordless singing."
 )
 with st.container():
     if len(link.recordings.uploads) > 1:

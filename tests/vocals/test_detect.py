@@ -78,7 +78,7 @@ def test_a_faint_voice_counts_in_a_recording_that_is_surely_sung(faint, surest, 
 
 
 def test_smoothing_closes_the_short_pauses(example):
-    counts = [len(detect_vocals(example, smoothing=each).segments) for each in (0, 1, 10)]
+    counts = [len(detect_vocals(example, smoothing=each).segments) for each in (0, 1, 40)]
     assert counts[0] >= counts[1] > counts[2]
 
 

@@ -22,7 +22,7 @@ _SET_WEIGHTS = {
     "games": 1,
 }
 _PASSAGE_STEPS = 15 * STEPS_PER_S
-_SWITCH_COSTS = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24)
+_SWITCH_COSTS = (0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ class VocalsLink(Link):
         self.corrections = ExampleCorrections(self.recordings)
         self.play = Choice("play", {each: each.capitalize() for each in ("all", *LABELS)})
         self.detector = Choice("detector", {name: each.label for name, each in DETECTORS.items()})
-        self.smoothing: Choice[float] = Choice("smoothing", [0, 0.5, 1, 2, 3, 5, 10], 1)
+        self.smoothing: Choice[float] = Choice("smoothing", [0, 0.5, 1, 2, 3, 5, 10, 20, 40], 1)
         self.correct = Flag("correct", False)
         self.compare = Flag("compare", False)
         self.clusters = Flag("clusters", False)
