@@ -3,6 +3,7 @@
 import streamlit as st
 
 from musiclib.ui import widgets
+from musiclib.ui.charts import preload_charts
 from musiclib.ui.compose.opening import edit_button
 from musiclib.ui.generate.composing import tune_for
 from musiclib.ui.generate.controls import choose_order, choose_settings, opening_of
@@ -13,7 +14,7 @@ from musiclib.ui.generate.trend import show_trend
 from musiclib.ui.generate.why import show_why
 from musiclib.ui.learning import learn
 from musiclib.ui.music import downloads, sheet_music
-from musiclib.ui.page import open_page, problems
+from musiclib.ui.page import on_phone, open_page, problems
 from musiclib.ui.pieces import say_if_private
 from musiclib.ui.training import choose_training_set
 
@@ -57,3 +58,5 @@ with result, widgets.open_tab(link.view), problems():
         sheet_music(tune.score, width=2400)
     elif tune:
         show_why(tune, link.column.value)
+if not on_phone():
+    preload_charts()

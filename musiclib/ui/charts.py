@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from musiclib.files import installed_folder
+
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
@@ -21,3 +23,13 @@ def chart(figure: "Figure", *, key: str | None = None) -> None:
     if layout.dragmode is None:
         layout.dragmode = False  # a finger on a chart scrolls the page
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def preload_charts() -> None:
+    """Have an idle browser load Plotly, which takes it half a second, for a chart a click away."""
+    for script in installed_folder("streamlit").glob("static/static/js/PlotlyChart.*.js"):
+        load = f"import(new URL('static/js/{script.name}', location))"
+        st.container(key="unseen-plotly").html(
+            f"<script>window.requestIdleCallback?.(() => {load})</script>",
+            unsafe_allow_javascript=True,
+        )

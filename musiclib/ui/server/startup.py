@@ -46,6 +46,14 @@ def _preload() -> Iterator[object]:
     yield from map(builtin_piece, BUILTIN_PIECES)
     yield engrave(note := Score.from_notes([(0, 1, 60)]))
     yield file_bytes(note, ".mp3")
+    yield _first_chart()
     yield from map(builtin_set, BUILTIN_SETS)
     yield from count_builtin_styles()
     yield from (shipped_experiments(name).analogies for name in ("ours", *CONTROLS))
+
+
+def _first_chart() -> str:
+    """Plotly loads its classes and its template as they are first used."""
+    from plotly.graph_objects import Figure, Scatter
+
+    return Figure(Scatter(line={"dash": "dot"}, marker={"size": 8}), {"xaxis_title": ""}).to_json()
