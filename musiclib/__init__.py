@@ -10,6 +10,6 @@ Each name loads its module when first used, so importing the package costs nothi
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
