@@ -30,7 +30,7 @@ class SequenceCounts:
     >>> counts = SequenceCounts([np.array([1, 2, 3]), np.array([1, 2, 4, 1, 2, 3])], order=2)
     >>> after = counts.continuations(np.array([1, 2, 0]), order=2, first=2)
     >>> after.symbol[after.context == 2].tolist(), after.count[after.context == 2].tolist()
-    ([3, 4], [2, 1])
+    ([3, 4], [2.0, 1.0])
     """
 
     def __init__(self, pieces: Sequence[Ints], order: int):

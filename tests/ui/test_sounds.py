@@ -1,6 +1,7 @@
 """Sounds that are made on request, without a browser."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.routing import Router
@@ -23,7 +24,8 @@ def get():
 
         headers = [(b"range", wanted.encode())]
         scope = {"type": "http", "method": "GET", "path": path, "headers": headers}
-        asyncio.run(app(scope, None, send))
+        with ThreadPoolExecutor(1) as thread:  # Playwright leaves a loop running in this one.
+            thread.submit(asyncio.run, app(scope, None, send)).result()
         return sent[0]["status"], dict(sent[0]["headers"]), sent[1]["body"]
 
     return request
