@@ -100,10 +100,11 @@ def _timelines(results: Results) -> Comparison:
         "UltraStar (15), with its community's karaoke timings of the lead line; Cambridge-MT (3) "
         "and the heavily processed voices of Everything Is Free (7), labelled by the energy of the "
         f"vocal stem. {_PEER} is by the FireRed team.",
-        caveat="The sets are small, and nobody has checked their labels by ear. These songs guided "
-        "our network's design, and it learns each set's way of labelling from the other folds, "
-        f"which {_PEER} does not; so our figures may be a little high. {_PEER}'s training data is "
-        "not published, and may hold some of these songs.",
+        caveat="The sets are small, and nobody has checked their labels by ear. Each JamendoLyrics "
+        "song is calibrated beside only two others, which can move that column by over a point. "
+        "These songs guided our network's design, and it learns each set's way of labelling from "
+        f"the other folds, which {_PEER} does not; so our figures may be a little high. {_PEER}'s "
+        "training data is not published, and may hold some of these songs.",
     )
 
 

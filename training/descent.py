@@ -1,6 +1,6 @@
 """Gradient descent, as every network of notes is trained: Muon for matrices, and Adam otherwise."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import torch
 
@@ -10,6 +10,18 @@ def muon(matrices: list[torch.Tensor], rate: float, weight_decay: float) -> torc
     return torch.optim.Muon(
         matrices, rate, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"
     )
+
+
+def muon_and_adam(
+    weights: Mapping[str, torch.Tensor], matrix_rate: float, other_rate: float, weight_decay: float
+) -> list[torch.optim.Optimizer]:
+    """Muon for every matrix but "output", and Adam for the rest."""
+    hidden = {name: each for name, each in weights.items() if each.ndim == 2 and name != "output"}
+    others = [each for name, each in weights.items() if name not in hidden]
+    return [
+        muon([*hidden.values()], matrix_rate, weight_decay),
+        torch.optim.Adam(others, other_rate),
+    ]
 
 
 class Descent:

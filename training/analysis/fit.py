@@ -24,7 +24,7 @@ from musiclib.score.model import BarRun, Ints, Score
 from musiclib.score.theory import Meter
 from training.analysis.dcml import UNKNOWN
 from training.analysis.pieces import Piece
-from training.descent import Descent, muon
+from training.descent import Descent, muon_and_adam
 
 STEPS = 2000
 
@@ -159,17 +159,7 @@ def fit(
     torch.set_num_threads(1)
     batches = _batches(pieces, inputs, seed)
     weights = _initial_weights(next(batches)[0].shape[2])
-    matrices = {name for name, each in weights.items() if each.ndim == 2 and name != "output"}
-    optimizers = [
-        muon(
-            [each for name, each in weights.items() if name in matrices],
-            _MATRIX_RATE,
-            _WEIGHT_DECAY,
-        ),
-        torch.optim.Adam(
-            [each for name, each in weights.items() if name not in matrices], _OTHER_RATE
-        ),
-    ]
+    optimizers = muon_and_adam(weights, _MATRIX_RATE, _OTHER_RATE, _WEIGHT_DECAY)
     descent = Descent(weights.values(), optimizers, warm_up_steps=_WARM_UP_STEPS, steps=steps)
     for _, (features, position, labels) in zip(range(steps), batches, strict=False):
         halves = {name: each.bfloat16() for name, each in weights.items()}

@@ -17,7 +17,7 @@ from musiclib.score.melody.network import (
     network_inputs,
 )
 from musiclib.score.model import Ints
-from training.descent import Descent, muon
+from training.descent import Descent, muon_and_adam
 from training.melody.pieces import COLLECTIONS, Piece
 from training.melody.views import random_view
 
@@ -111,17 +111,7 @@ def fit(
     torch.set_num_threads(1)
     batches = _batches(_examples(pieces, seed))
     weights = _initial_weights(next(batches).features.shape[1])
-    matrices = {name for name, each in weights.items() if each.ndim == 2 and name != "output"}
-    optimizers = [
-        muon(
-            [each for name, each in weights.items() if name in matrices],
-            _MATRIX_RATE,
-            _WEIGHT_DECAY,
-        ),
-        torch.optim.Adam(
-            [each for name, each in weights.items() if name not in matrices], _OTHER_RATE
-        ),
-    ]
+    optimizers = muon_and_adam(weights, _MATRIX_RATE, _OTHER_RATE, _WEIGHT_DECAY)
     descent = Descent(weights.values(), optimizers, warm_up_steps=_WARM_UP_STEPS, steps=steps)
     losses = []
     for step, batch in zip(range(1, steps + 1), batches, strict=False):
