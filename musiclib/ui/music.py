@@ -18,7 +18,7 @@ from musiclib.score.io.engrave import engrave
 from musiclib.score.melody import melody
 from musiclib.score.model import Score
 from musiclib.ui.components.player import Mark, player
-from musiclib.ui.page import on_phone, problems, remember
+from musiclib.ui.page import MANY_NOTES, on_phone, problems, remember
 from musiclib.ui.picture import song_picture
 from musiclib.ui.server import sounds
 from musiclib.ui.server.queues import PROCESSOR
@@ -134,6 +134,9 @@ def downloads(
         enlarged=True,
         limits=PAGE_LIMITS,
     )
+    is_large = (
+        len(score) > MANY_NOTES or float(score.seconds(score.length_quarters)) > _LONGEST_PLAYED_S
+    )
     menu = st.popover("Download", icon=":material/download:")
     with (files := menu.container(gap="xsmall")):
         st.caption(f"Each file holds {holding}.")
@@ -141,7 +144,7 @@ def downloads(
             refusal = _refusal(score, suffix)
             st.download_button(
                 label,
-                partial(_make_in_turn, partial(make, suffix), visitor()),
+                partial(_make_in_turn, partial(make, suffix), visitor(), is_large=is_large),
                 stem + suffix,
                 mime,
                 help=refusal,
@@ -164,10 +167,10 @@ def _refusal(score: Score, suffix: str) -> str | None:
     return None
 
 
-def _make_in_turn(make: Callable[[], bytes], me: Visitor) -> bytes:
+def _make_in_turn(make: Callable[[], bytes], me: Visitor, *, is_large: bool) -> bytes:
     """Streamlit shows only that a file failed, so the reason is left as a message."""
     try:
-        with PROCESSOR.turn():
+        with PROCESSOR.turn(is_large=is_large):
             return make()
     except MusiclibError as error:
         me.tell(f"The download was not made. {error}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,13 +11,13 @@ import streamlit as st
 
 from musiclib.errors import MusiclibError
 from musiclib.progress import Progress
-from musiclib.ui.server.queues import PROCESSOR
+from musiclib.ui.server.queues import PROCESSOR, keep_room
 from musiclib.ui.state.visitor import PageLink, Visitor, visitor
 from musiclib.ui.widgets import take_edits
 
 Result = TypeVar("Result")
 
-_MANY_NOTES = 10_000
+MANY_NOTES = 10_000
 
 _HEAD = Path(__file__).with_name("head.html")
 
@@ -84,26 +85,30 @@ def say_missing(what: str, remedy: str) -> None:
 
 
 @contextmanager
-def heavy(doing: str, *, unless: bool = False) -> Iterator[Progress]:
+def heavy(doing: str, *, unless: bool = False, is_large: bool = False) -> Iterator[Progress]:
     """Do slow work that the page itself needs, in its turn, and say so while it waits.
 
     Pass the work the function that this yields. Calling it stops the work if the visitor has
     changed a control or left. Work that must outlast a click is a ``Job`` instead.
-    ``unless`` says that this time the work is quick, and needs no turn.
+    ``unless`` says that this time the work is quick, and needs no turn. Work that never calls
+    the function says whether it ``is_large``, so that enough memory is set aside.
     """
     if unless:
         yield _stop_if_unwanted
         return
     notice = st.empty()
     waiting = "Waiting for other work on this server to finish…"
-    with PROCESSOR.turn(lambda: notice.info(waiting, icon=":material/hourglass:")):
+    with PROCESSOR.turn(
+        partial(notice.info, waiting, icon=":material/hourglass:"), is_large=is_large
+    ):
         notice.empty()
         with st.spinner(doing):
             yield _stop_if_unwanted
 
 
 def _stop_if_unwanted(_progress: float) -> None:
-    """End this run of the page if a newer one is wanted, or none."""
+    """End this run of the page if a newer one is wanted, or none, or if memory has run out."""
+    keep_room()
     visitor()  # Streamlit checks at every use of the session's state.
 
 
@@ -114,7 +119,7 @@ def remember(slot: str, key: Hashable, compute: Callable[[], Result], *, notes: 
     """
 
     def compute_in_turn() -> Result:
-        with heavy("Working through this long piece…", unless=notes <= _MANY_NOTES):
+        with heavy("Working through this long piece…", unless=notes <= MANY_NOTES, is_large=True):
             return compute()
 
     return visitor().results.get(slot, key, compute_in_turn)

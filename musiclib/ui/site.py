@@ -8,7 +8,7 @@ import streamlit as st
 from musiclib.ui.page import NoResultError, plain, problems, write_address
 from musiclib.ui.server import sessions, uploads
 from musiclib.ui.server.memory import MemoryFullError, make_room
-from musiclib.ui.server.queues import HEAVY_JOB_MB
+from musiclib.ui.server.queues import USUAL_JOB_MB
 from musiclib.ui.state.visitor import is_new_visitor, visitor
 
 _QUIET_S = 0.4  # a job that ends sooner needs no progress bar
@@ -39,7 +39,7 @@ def _run(page: st.Page) -> None:
 def _admit() -> bool:
     """Whether one more visitor would leave room for the work of those already here."""
     try:
-        make_room(HEAVY_JOB_MB + 10)
+        make_room(USUAL_JOB_MB + 10)
     except MemoryFullError:
         st.title("Musiclib is full", anchor=False)
         st.info("This server has all the visitors that it can hold; try again in a few minutes.")

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from musiclib.errors import MusiclibError
 from musiclib.progress import Progress
 from musiclib.ui.server.memory import MemoryFullError
-from musiclib.ui.server.queues import PROCESSOR, Queue
+from musiclib.ui.server.queues import PROCESSOR, Queue, keep_room
 
 Result = TypeVar("Result")
 
@@ -66,6 +66,8 @@ class Job(Generic[Result]):
         def report(progress: float, *, is_waiting: bool = False) -> None:
             if self.is_over or not is_present():
                 raise _InterruptedError
+            if not is_waiting:
+                keep_room()
             self.progress, self.is_waiting = progress, is_waiting
 
         try:

@@ -17,7 +17,7 @@ from musiclib.score.io.engrave import engrave
 from musiclib.score.model import Score
 from musiclib.ui.score.listener import count_builtin_styles
 from musiclib.ui.server import memory, sessions
-from musiclib.ui.server.queues import HEAVY_JOB_MB
+from musiclib.ui.server.queues import LARGEST_JOB_MB
 
 
 @asynccontextmanager
@@ -34,7 +34,7 @@ def _preload_while_idle() -> None:
     for _ in _preload():
         while sessions.is_any_running():
             time.sleep(0.1)
-        if not memory.has_room(2 * HEAVY_JOB_MB):
+        if not memory.has_room(2 * LARGEST_JOB_MB):
             break
     memory.return_freed_memory()
 

@@ -22,7 +22,7 @@ from streamlit import get_option, runtime
 from musiclib.errors import MusiclibError
 from musiclib.limits import MEGABYTE
 from musiclib.ui.server.memory import has_room
-from musiclib.ui.server.queues import HEAVY_JOB_MB
+from musiclib.ui.server.queues import USUAL_JOB_MB
 
 _PATH = re.compile(r".*/_stcore/upload_file/(?P<session>[^/]+)/(?P<file>[^/]+)")
 # The microphone's widget insists on this suffix, and the others take any.
@@ -139,4 +139,4 @@ def _can_hold(size: int) -> bool:
     """A few small files are taken even while a job is using the memory that is set aside."""
     most_bytes = MultiPartParser.spool_max_size  # A larger file waits on the disk.
     held = sum(each.size for each in _waiting if each.size <= most_bytes)
-    return size > most_bytes or held < _ALWAYS_HELD_BYTES or has_room(HEAVY_JOB_MB)
+    return size > most_bytes or held < _ALWAYS_HELD_BYTES or has_room(USUAL_JOB_MB)
