@@ -16,11 +16,14 @@ from musiclib.score.melody import MelodyChoice, find_melody, find_top_line
 from musiclib.score.model import Score
 from musiclib.ui import widgets
 from musiclib.ui.page import NoResultError, heavy, remember, say_missing, say_private
+from musiclib.ui.server.memory import make_room
+from musiclib.ui.server.queues import LARGEST_JOB_MB
 from musiclib.ui.server.uploads import Upload
 from musiclib.ui.state.pieces import Piece, PieceChoice
 from musiclib.ui.state.visitor import visitor
 from musiclib.ui.uploads import PRIVACY, uploader
 
+_LARGE_FILE_BYTES = 500_000
 _SCORE_KINDS = "MusicXML, MIDI, kern, ABC or a song image"
 
 
@@ -71,6 +74,8 @@ def piece_uploader(label: str, *, key: str, keep: Callable[[Piece, bool], object
 
 def _read(upload: Upload, _progress: Progress) -> Iterator[tuple[Score, bool] | MusiclibError]:
     """Each score in a file or a saved style, and whether the file is a picture."""
+    if upload.size > _LARGE_FILE_BYTES:  # Reading reports no progress, so it is not watched.
+        make_room(LARGEST_JOB_MB)
     content = upload.content()
     errors: list[MusiclibError] = []
     if is_style_name(upload.name):

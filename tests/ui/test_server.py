@@ -77,6 +77,28 @@ def test_results_are_dropped_idlest_first_before_work_is_refused(monkeypatch):
     assert messages == [f"Reading x was stopped. {memory.MemoryFullError()}"]
 
 
+def test_a_small_job_runs_on_a_busy_server_and_one_that_outgrows_it_is_stopped(monkeypatch):
+    free_mb = [100]
+    monkeypatch.setattr(memory, "has_room", lambda need_mb: need_mb <= free_mb[0])
+    monkeypatch.setattr(queues, "_PATIENCE_S", 0)
+
+    def grow(progress):
+        for step in range(10):
+            progress(step / 10)
+            free_mb[0] -= 30
+            yield step
+
+    messages, results = [], []
+    jobs = Jobs(messages.append, lambda: True)
+    jobs.add(Job("Training", grow, results.append))
+    finish(jobs)
+    assert results == [0, 1, 2]
+    assert messages == [f"Training was stopped. {memory.MemoryFullError()}"]
+    free_mb[0] = 100
+    with pytest.raises(memory.MemoryFullError), queues.PROCESSOR.turn(is_large=True):
+        pass
+
+
 def test_a_cycle_that_outlived_one_collection_is_freed_by_the_next():
     cache = memory.ResultCache()
     cache.results["slot"] = (1, cache)
