@@ -15,7 +15,7 @@ from musiclib.score.io.engrave import engrave
 from musiclib.score.io.write import score_bytes
 from musiclib.score.model import Score
 
-_BARS = 16
+_BARS = 33  # a tune of the usual length, with its pickup
 _LONGEST_S = 90
 
 

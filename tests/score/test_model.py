@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from musiclib import Key, Score
+from musiclib import Key, Score, generate
 from musiclib.corpus.builtin import builtin_piece, builtin_set
 from musiclib.score.io import cache
 from musiclib.score.notes import COLUMN_TYPES, UNSPELLED
@@ -50,6 +50,12 @@ def test_a_score_is_short_in_print_and_plays_in_a_notebook():
     assert "data:image/svg+xml" in html
     assert "data:audio/mpeg" in html
     assert "<script>" not in html
+
+
+@pytest.mark.parametrize(("bars", "is_cut"), [(32, False), (40, True)])
+def test_a_notebook_shows_a_usual_tune_to_its_last_note(bars, is_cut):
+    tune = generate(builtin_set("jigs")[:10], bars=bars, seed=5)
+    assert ("The opening only" in tune._repr_html_()) == is_cut
 
 
 def test_a_built_in_set_is_the_same_from_a_full_empty_or_damaged_cache(tmp_path, monkeypatch):
