@@ -118,7 +118,7 @@ def _verdicts(results: Results) -> Comparison:
     groups = {
         "Songs": songs(*FULL_SONG_SETS[:-1]),
         "Processed": songs("everythingisfree"),
-        "Instrumentals": lambda clip: clip.set in ("instrumental", "games"),
+        "No voice": lambda clip: clip.set in ("instrumental", "games"),
         "Held out": lambda clip: clip.set == "held out",
     }
     entries = []
