@@ -1,5 +1,6 @@
 """One look for every Plotly chart."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -27,9 +28,15 @@ def chart(figure: "Figure", *, key: str | None = None) -> None:
 
 def preload_charts() -> None:
     """Have an idle browser load Plotly, which takes it half a second, for a chart a click away."""
-    for script in installed_folder("streamlit").glob("static/static/js/PlotlyChart.*.js"):
-        load = f"import(new URL('static/js/{script.name}', location))"
+    for script in _plotly_scripts():
+        load = f"import(new URL('static/js/{script}', location))"
         st.container(key="unseen-plotly").html(
             f"<script>window.requestIdleCallback?.(() => {load})</script>",
             unsafe_allow_javascript=True,
         )
+
+
+@cache
+def _plotly_scripts() -> list[str]:
+    folder = installed_folder("streamlit") / "static/static/js"
+    return [each.name for each in folder.glob("PlotlyChart.*.js")]
